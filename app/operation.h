@@ -10,7 +10,9 @@ typedef enum {
     TOPIC_SCANNING,
     TOPIC_FILES,
     TOPIC_TOOLS,
+    TOPIC_PARTS,
     TOPIC_MAPS,
+    TOPIC_TRACKING,
     TOPIC_SYSTEM,
     TOPIC_COUNT,
 } Topic;

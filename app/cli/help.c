@@ -8,8 +8,9 @@ enum {
 };
 
 static const char *const TOPIC_TITLES[TOPIC_COUNT] = {
-    [TOPIC_SCANNING] = "Scanning",   [TOPIC_FILES] = "Files",          [TOPIC_TOOLS] = "Point-cloud tools",
-    [TOPIC_MAPS] = "Occupancy maps", [TOPIC_SYSTEM] = "This computer",
+    [TOPIC_SCANNING] = "Scanning",    [TOPIC_FILES] = "Files",         [TOPIC_TOOLS] = "Point-cloud tools",
+    [TOPIC_PARTS] = "Whole parts",    [TOPIC_MAPS] = "Occupancy maps", [TOPIC_TRACKING] = "Motion tracking",
+    [TOPIC_SYSTEM] = "This computer",
 };
 
 static const char CHAINS[] =

@@ -1,0 +1,35 @@
+/* The sliding-window estimator: feature tracks and IMU samples in, motion out. */
+#pragma once
+
+#include "gpu/device.h"
+#include "vio/features.h"
+#include "vio/motion.h"
+#include "vio/sensors.h"
+
+typedef struct Estimator Estimator;
+
+typedef struct {
+    uint32_t window;           /* Keyframes. More are steadier, and slower. */
+    bool estimates_extrinsics; /* Else the rig's imu_from_camera is taken as exact. */
+} EstimatorSettings;
+
+extern const EstimatorSettings DEFAULT_ESTIMATOR;
+
+Estimator *estimator_create(Device *device, const SensorRig *rig, const EstimatorSettings *settings,
+                            Error *error);
+/* Accepts NULL. */
+void estimator_destroy(Estimator *estimator);
+
+/* In rising time. Gaps are bridged, with the uncertainty that they bring. */
+void estimator_add_imu(Estimator *estimator, const ImuSample *sample);
+/* In rising time, after the samples up to the frame's instant, if there are any. Gives the motion at that
+ * instant. It fails only if the device does. */
+bool estimator_add_frame(Estimator *estimator, const FeatureFrame *frame, Motion *motion, Error *error);
+
+/* The last frame's motion, carried by the IMU to `time_ns`, or to the newest sample if that is sooner. */
+Motion estimator_predict(const Estimator *estimator, int64_t time_ns);
+/* How the camera turned between two frames' stamps, by the gyro. It needs no pose. */
+Mat3d estimator_camera_turn(const Estimator *estimator, int64_t earlier_ns,
+                            int64_t later_ns); /* later_from_earlier */
+/* With the time offset and the extrinsics as now estimated. */
+SensorRig estimator_rig(const Estimator *estimator);
