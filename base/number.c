@@ -128,9 +128,7 @@ PORTABLE double convert(const Decimal *decimal) {
 /* Rounding to a double and then to a float errs only if the double lies midway between two floats. */
 static inline bool may_round_twice(double magnitude) {
     const uint64_t half = 1ULL << (DBL_MANT_DIG - FLT_MANT_DIG - 1);
-    uint64_t bits;
-    memcpy(&bits, &magnitude, sizeof bits);
-    return (bits & (2 * half - 1)) == half || (magnitude < FLT_MIN && magnitude > 0.0);
+    return (double_bits(magnitude) & (2 * half - 1)) == half || (magnitude < FLT_MIN && magnitude > 0.0);
 }
 
 static const char *skip_word(const char *text, const char *word) {
@@ -222,9 +220,8 @@ static char *format_decimal(char *text, uint64_t digits, int exponent) {
 
 /* For a finite, positive value; may be one too high just below a power of ten. */
 static inline int decimal_exponent(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    const int estimate = (((int)(bits >> 52) - 1023) * 78913) >> 18; /* 78913 / 2^18 is log10(2). */
+    const int estimate =
+        (((int)(double_bits(value) >> 52) - 1023) * 78913) >> 18; /* 78913 / 2^18 is log10(2). */
     return estimate + (times_power_of_ten(value, -estimate) >= 10.0);
 }
 

@@ -50,6 +50,18 @@ PORTABLE float float_from_bits(uint32_t bits) {
     return value;
 }
 
+PORTABLE uint64_t double_bits(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+PORTABLE double double_from_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 PORTABLE float square(float value) {
     return value * value;
 }

@@ -83,18 +83,6 @@ PORTABLE double walk_exit(const VoxelWalk *walk) {
     return MIN(MIN(walk->crossings[0], walk->crossings[1]), walk->crossings[2]);
 }
 
-PORTABLE uint64_t double_bits(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-PORTABLE double double_from_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 PORTABLE uint64_t all_bits_if(bool condition) {
     return -(uint64_t)condition;
 }

@@ -1,13 +1,8 @@
 /* The shapes of a scene as kernels hold them, and where a ray meets them. */
 #pragma once
 
+#include "gpu/block.h"
 #include "scanner/simulator/truth.h"
-
-#ifdef __CUDACC__
-#define SIMD_LOOP
-#else
-#define SIMD_LOOP _Pragma("omp simd")
-#endif
 
 enum {
     BVH_WIDTH = 4,
@@ -144,8 +139,7 @@ PORTABLE void enter_boxes(const BvhNode *node, const SceneRay *ray, Vec3 inverse
     const int y = inverse.y < 0.0f;
     const int z = inverse.z < 0.0f;
     const Vec3 from = ray->origin;
-    SIMD_LOOP
-    for (int child = 0; child < BVH_WIDTH; child++) {
+    FOR_FEW_LANES (child, BVH_WIDTH) {
         const float in_x = (node->sides[x][0][child] - from.x) * inverse.x;
         const float in_y = (node->sides[y][1][child] - from.y) * inverse.y;
         const float in_z = (node->sides[z][2][child] - from.z) * inverse.z;
