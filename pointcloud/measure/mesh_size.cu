@@ -1,0 +1,4 @@
+#include "gpu/entry.cuh"
+#include "pointcloud/measure/mesh_size_kernel.h"
+
+CUDA_ENTRY(sum_mesh_size, SizeArgs)
