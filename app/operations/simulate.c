@@ -4,6 +4,7 @@
 #include "scanner/calibration/calibrator.h"
 #include "scanner/calibration_file.h"
 #include "scanner/capture/description.h"
+#include "scanner/simulator/casting.h"
 #include "scanner/simulator/simulator.h"
 #include "scanner/simulator/truth_file.h"
 
@@ -38,9 +39,16 @@ static const char *const LAYOUTS[] = {"side-by-side", "stacked", "converging", N
 
 static const Parameter parameters[] = {
     {"scene", FIELD(SimulateSettings, scene), .unit = "NAME|MESH",
-     .help = "part, plane, spheres, ballbar, rods, or a mesh file, which is stood on a table with z up."},
+     .help = "part, plane, spheres, ballbar, rods, casting, or a mesh file, which is stood on a table with z "
+             "up."},
     {"keep-size", EFFECT(keep_size),
      .help = "Take the mesh as millimetres, rather than fit it into the view."},
+    {"rotate", EFFECT(rotate_degrees), .unit = "X,Y,Z",
+     .help =
+         "Degrees to turn a part or mesh about the table's x, y and z, in that order; z is a turntable's."},
+    {"tilt", EFFECT(tilt_degrees), .unit = "DEGREES", .max = 85,
+     .help = "How far from straight above the scanner looks at that table."},
+    {"no-table", EFFECT(no_table), .help = "Leave that table out, as if it were black."},
     {"position", EFFECT(bar_position), .unit = "N", .max = BAR_POSITIONS - 1,
      .help = "Where the ball bar lies: 0 across the middle, 1 to 4 along edges, 5 and 6 along diagonals."},
     {"board", FIELD(SimulateSettings, board), .unit = "KIND:COLSxROWS:MM",
@@ -93,6 +101,11 @@ static SceneKind scene_named(const char *text) {
     return scene;
 }
 
+/* A mesh that needs no file. */
+static bool is_casting(const SimulateSettings *settings) {
+    return strcasecmp(settings->scene, "casting") == 0;
+}
+
 static bool read_patterns(const SimulateSettings *settings, Sequence *sequence, Error *error) {
     const Size projector = {SIMULATOR_PROJECTOR_WIDTH, SIMULATOR_PROJECTOR_HEIGHT};
     if (settings->board && settings->rig == RIG_STEREO) {
@@ -109,14 +122,21 @@ static bool read_patterns(const SimulateSettings *settings, Sequence *sequence, 
 static bool check(const void *untyped, Error *error) {
     const SimulateSettings *settings = untyped;
     const bool is_mesh = scene_named(settings->scene) == SCENE_MESH;
-    if (is_mesh && !strchr(path_name(settings->scene), '.')) {
-        return FAIL_USAGE(error,
-                          "there is no scene \"%s\"; choose part, plane, spheres, ballbar or rods, or give "
-                          "an STL, OBJ or PLY file",
-                          settings->scene);
+    if (is_mesh && !is_casting(settings) && !strchr(path_name(settings->scene), '.')) {
+        return FAIL_USAGE(
+            error,
+            "there is no scene \"%s\"; choose part, plane, spheres, ballbar, rods or casting, or give "
+            "an STL, OBJ or PLY file",
+            settings->scene);
     }
     if (!is_mesh && settings->simulator.keep_size) {
         return FAIL_USAGE(error, "--keep-size is for a mesh: add --scene FILE");
+    }
+    const SimulatorSettings *simulator = &settings->simulator;
+    const bool is_posed = vec3d_length(simulator->rotate_degrees) > 0.0 || simulator->no_table ||
+                          simulator->tilt_degrees != defaults.simulator.tilt_degrees;
+    if (is_posed && (settings->board || !(is_mesh || scene_named(settings->scene) == SCENE_PART))) {
+        return FAIL_USAGE(error, "--rotate, --tilt and --no-table are for the part, the casting or a mesh");
     }
     if (settings->simulator.bar_position > 0 && scene_named(settings->scene) != SCENE_BALLBAR) {
         return FAIL_USAGE(error, "--position is for the ball bar: add --scene ballbar");
@@ -134,6 +154,11 @@ static bool read_mesh(Job *job, const char *path, Cloud *mesh, Error *error) {
     return job_read_cloud(job, path, mesh, error) &&
            (mesh->triangle_count > 0 ||
             FAIL(error, "%s has no triangles: give a mesh, not bare points", path));
+}
+
+static bool make_casting(Job *job, const char *folder, Cloud *mesh, Error *error) {
+    return casting_create(mesh, job->cpu, error) &&
+           cloud_write(path_join(folder, "casting.ply").text, mesh, ENCODING_BINARY, NULL, error);
 }
 
 static double expected_cpu_ms(const Rig *rig, const Sequence *sequence) {
@@ -224,6 +249,7 @@ static bool run(Job *job, const void *untyped, Error *error) {
         simulator_rig(settings->rig, settings->layout, settings->size.width, settings->size.height);
     simulator.scene = scene_named(settings->scene);
     simulator.mesh = &mesh;
+    simulator.keep_size |= is_casting(settings);
     Sequence sequence;
     OutputFolder folder;
     if (!read_patterns(settings, &sequence, error) ||
@@ -232,7 +258,9 @@ static bool run(Job *job, const void *untyped, Error *error) {
     }
     const double scans = settings->board ? settings->poses : 1;
     const bool done =
-        (simulator.scene != SCENE_MESH || read_mesh(job, settings->scene, &mesh, error)) &&
+        (simulator.scene != SCENE_MESH ||
+         (is_casting(settings) ? make_casting(job, folder.aside.text, &mesh, error)
+                               : read_mesh(job, settings->scene, &mesh, error))) &&
         job_choose_device(job, scans * expected_cpu_ms(&simulator.rig, &sequence), 0.0, error) &&
         (settings->board ? pose_board_into(job, settings, simulator, &sequence, folder.aside.text, error)
                          : scan_into(job, &simulator, &sequence, folder.aside.text, error));
@@ -245,7 +273,8 @@ const Operation simulate_operation = {
     .topic = TOPIC_SCANNING,
     .summary = "Ray-trace a capture, with the truth about it.",
     .details = "Writes capture.yaml, rig.yaml and the frames; truth.pcd, the true point at each pixel of the "
-               "first camera; and truth.json, the scene's exact figures. With --board it writes the true "
+               "first camera; and truth.json, the scene's exact figures. The casting's true mesh is "
+               "casting.ply. With --board it writes the true "
                "rig.yaml, and for each pose an image in left and right, or a mono rig's capture.\n\n"
                "JSON: frames, per camera; visible_points, those that are lit and in every camera's sight; or "
                "with --board, poses.",

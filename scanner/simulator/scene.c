@@ -100,12 +100,40 @@ static void find_bounds(const Facet *facets, uint32_t count, Vec3d *low, Vec3d *
     }
 }
 
+static void move_facets(Facet *facets, uint32_t count, double scale, Pose pose) {
+    for (uint32_t i = 0; i < count; i++) {
+        for (int corner = 0; corner < 3; corner++) {
+            Vec3 *v = &facets[i].corners[corner];
+            *v = vec3d_narrow(pose_apply(pose, vec3d_scale(vec3_widen(*v), scale)));
+        }
+    }
+}
+
+/* The least and greatest height of the facets along `up`. */
+static void find_heights(const Facet *facets, uint32_t count, Vec3d up, double *low, double *high) {
+    *low = INFINITY;
+    *high = -INFINITY;
+    for (uint32_t i = 0; i < 3 * count; i++) {
+        const double height = vec3d_dot(up, vec3_widen(facets[i / 3].corners[i % 3]));
+        *low = MIN(*low, height);
+        *high = MAX(*high, height);
+    }
+}
+
+static Mat3d rotation_of(Vec3d degrees) {
+    const Vec3d angles = vec3d_scale(degrees, PI / 180.0);
+    const Mat3d tipped =
+        mat3d_multiply(mat3d_rotation(vec3d(0, angles.y, 0)), mat3d_rotation(vec3d(angles.x, 0, 0)));
+    return mat3d_multiply(mat3d_rotation(vec3d(0, 0, angles.z)), tipped);
+}
+
 /* Adds a table that puts the facets' middle at the stage's centre, and moves them into its frame. */
-static bool set_on_table(Facet *facets, uint32_t count, bool keep_size, Pose first_from_stage,
-                         Figures *figures, Error *error) {
+static bool set_on_table(Facet *facets, uint32_t count, const SimulatorSettings *settings,
+                         Pose first_from_stage, Figures *figures, Error *error) {
     if (count == 0) {
         return FAIL(error, "the mesh has no triangles to scan: give a surface, not bare points");
     }
+    const bool keep_size = settings->scene == SCENE_PART || settings->keep_size;
     Vec3d low;
     Vec3d high;
     find_bounds(facets, count, &low, &high);
@@ -115,17 +143,17 @@ static bool set_on_table(Facet *facets, uint32_t count, bool keep_size, Pose fir
                     diagonal, MAX_KEPT_DIAGONAL_MM);
     }
     const double scale = keep_size ? 1.0 : FITTED_DIAGONAL_MM / diagonal;
-    add_board(figures, first_from_stage, vec3d(-22, 0, 0), 0.5 * scale * (high.z - low.z));
-    const Vec3d foot = vec3d(0.5 * (low.x + high.x), 0.5 * (low.y + high.y), low.z);
-    const Pose board_from_mesh = {mat3d_identity(), vec3d_scale(foot, -scale)};
+    const Mat3d rotation = rotation_of(settings->rotate_degrees);
+    const Vec3d middle = mat3d_apply(rotation, vec3d_scale(vec3d_add(low, high), 0.5));
+    double bottom;
+    double top;
+    find_heights(facets, count, rotation.rows[2], &bottom, &top);
+    add_board(figures, first_from_stage, vec3d(-settings->tilt_degrees, 0, 0), 0.5 * scale * (top - bottom));
+    figures->has_board = !settings->no_table;
+    const Pose board_from_mesh = {rotation, vec3d_scale(vec3d(middle.x, middle.y, bottom), -scale)};
     figures->mesh_scale = scale;
     figures->first_from_mesh = pose_multiply(figures->first_from_board, board_from_mesh);
-    for (uint32_t i = 0; i < count; i++) {
-        for (int corner = 0; corner < 3; corner++) {
-            Vec3 *v = &facets[i].corners[corner];
-            *v = vec3d_narrow(pose_apply(board_from_mesh, vec3d_scale(vec3_widen(*v), scale)));
-        }
-    }
+    move_facets(facets, count, scale, board_from_mesh);
     return true;
 }
 
@@ -150,9 +178,8 @@ static bool lay_out_mesh(const SimulatorSettings *settings, Pose first_from_stag
         return FAIL_MEMORY(error);
     }
     Figures *figures = &scene->figures;
-    const bool done =
-        set_on_table(facets, count, is_part || settings->keep_size, first_from_stage, figures, error) &&
-        upload_facets(facets, count, memory, &scene->shapes, error);
+    const bool done = set_on_table(facets, count, settings, first_from_stage, figures, error) &&
+                      upload_facets(facets, count, memory, &scene->shapes, error);
     free(facets);
     if (!is_part) {
         const Vec3d to_origin = vec3d_scale(settings->mesh->origin, -figures->mesh_scale);

@@ -60,8 +60,12 @@ typedef struct {
     double distance_mm; /* Of the scene's centre, along the first camera's axis. */
 
     SceneKind scene;
-    const Cloud *mesh;     /* With triangles, on the CPU device. Its z axis points up from the table. */
-    bool keep_size;        /* Takes the mesh as millimetres, rather than fit it into the view. */
+    const Cloud *mesh; /* With triangles, on the CPU device. Its z axis points up from the table. */
+    bool keep_size;    /* Takes the mesh as millimetres, rather than fit it into the view. */
+    /* For a mesh or the part: about the table's x, y and z in that order, through the middle of its box. */
+    Vec3d rotate_degrees;
+    double tilt_degrees;   /* Between the table's normal and the way to the scanner. */
+    bool no_table;         /* Leaves the table out, as if it were black. */
     uint32_t bar_position; /* Of the ball bar, below BAR_POSITIONS. */
     /* Unless NULL, the scene is this calibration board instead. The truth ignores its ink. */
     const PrintedBoard *print;
@@ -90,7 +94,7 @@ typedef struct {
     {                                                                                                     \
         .distance_mm = SIMULATOR_DISTANCE_MM, .scene = SCENE_PART, .amplitude = 100.0f, .ambient = 12.0f, \
         .texture = 0.3f, .gamma = 1.0f, .pattern_bits = 8, .projector_blur_px = 0.7f,                     \
-        .camera_blur_px = 0.4f, .noise = 1.5f, .bits = 8, .seed = 1,                                      \
+        .camera_blur_px = 0.4f, .noise = 1.5f, .bits = 8, .seed = 1, .tilt_degrees = 22.0,                \
     }
 
 /* Whatever the size, the view's diagonal is 320 mm at the working distance: 250 x 200 mm at 5:4. */
