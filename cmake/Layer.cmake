@@ -16,6 +16,9 @@ function(nonius_layer folder)
     endif()
 
     add_library(nonius_${folder} STATIC ${sources})
+    # The programs and the shared library link the same objects. Hidden functions are called and inlined as in
+    # a program.
+    set_target_properties(nonius_${folder} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
     target_include_directories(nonius_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
     target_link_libraries(nonius_${folder} PUBLIC ${layer_LINKS})
     foreach(kernel IN LISTS kernels)

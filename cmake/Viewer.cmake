@@ -31,6 +31,7 @@ file(CONFIGURE OUTPUT ${opengl_folder}/shaders.c CONTENT "${shader_strings}")
 add_library(nonius_opengl STATIC ${opengl_folder}/src/gl.c ${opengl_folder}/shaders.c)
 target_include_directories(nonius_opengl SYSTEM PUBLIC ${opengl_folder}/include)
 target_compile_options(nonius_opengl PRIVATE -w)
+set_target_properties(nonius_opengl PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 if(WIN32)
     # The pixel format of the hidden window that renders off screen.
     target_link_libraries(nonius_opengl PUBLIC gdi32)
