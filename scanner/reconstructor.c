@@ -154,8 +154,9 @@ static void begin_upload(Reconstructor *reconstructor) {
     reconstructor->is_uploading = true;
 }
 
-void reconstructor_put_frames(Reconstructor *reconstructor, int camera, uint32_t first, uint32_t count,
-                              const void *pixels) {
+/* `raw` stands for `pixels`, unless it is NULL. */
+static void put(Reconstructor *reconstructor, int camera, uint32_t first, uint32_t count, const void *pixels,
+                const RawFrame *raw) {
     Device *device = reconstructor->device;
     FrameStore *store =
         &decoder_of(reconstructor, camera, first / reconstructor->frames_per_exposure)->frames;
@@ -167,7 +168,11 @@ void reconstructor_put_frames(Reconstructor *reconstructor, int camera, uint32_t
     if (!reconstructor->is_uploading) {
         begin_upload(reconstructor);
     }
-    frame_store_put(store, first, count, pixels);
+    if (raw) {
+        frame_store_put_raw(store, first, raw);
+    } else {
+        frame_store_put(store, first, count, pixels);
+    }
     /* A camera's decoding waits for its own frames only, and so overlaps the other's upload. */
     if (camera_has_all_frames(reconstructor, camera)) {
         device_use_stream(device, camera_stream(reconstructor, camera));
@@ -181,6 +186,17 @@ void reconstructor_put_frames(Reconstructor *reconstructor, int camera, uint32_t
     device_use_stream(device, STREAM_COMPUTE);
 }
 
+void reconstructor_put_frames(Reconstructor *reconstructor, int camera, uint32_t first, uint32_t count,
+                              const void *pixels) {
+    put(reconstructor, camera, first, count, pixels, NULL);
+}
+
+void reconstructor_put_from(Reconstructor *reconstructor, const Capture *capture, int camera,
+                            uint32_t frame) {
+    const Frame *from = &capture->frames[camera][frame];
+    put(reconstructor, camera, frame, 1, from->image.pixels, from->raw.data ? &from->raw : NULL);
+}
+
 void reconstructor_put_frame(Reconstructor *reconstructor, int camera, uint32_t frame, const void *pixels) {
     reconstructor_put_frames(reconstructor, camera, frame, 1, pixels);
 }
@@ -188,8 +204,7 @@ void reconstructor_put_frame(Reconstructor *reconstructor, int camera, uint32_t 
 void reconstructor_put_capture(Reconstructor *reconstructor, const Capture *capture) {
     for (int camera = 0; camera < capture->camera_count; camera++) {
         for (uint32_t frame = 0; frame < capture_frame_count(capture); frame++) {
-            reconstructor_put_frame(reconstructor, camera, frame,
-                                    capture->frames[camera][frame].image.pixels);
+            reconstructor_put_from(reconstructor, capture, camera, frame);
         }
     }
 }

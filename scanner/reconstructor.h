@@ -39,6 +39,8 @@ void reconstructor_put_frame(Reconstructor *reconstructor, int camera, uint32_t 
 /* The same for frames of one exposure that lie back to back, which upload a little sooner together. */
 void reconstructor_put_frames(Reconstructor *reconstructor, int camera, uint32_t first, uint32_t count,
                               const void *pixels);
+/* The same for a frame of a capture, which the device unpacks if it is still raw. */
+void reconstructor_put_from(Reconstructor *reconstructor, const Capture *capture, int camera, uint32_t frame);
 void reconstructor_put_capture(Reconstructor *reconstructor, const Capture *capture);
 
 static inline const Decoder *reconstructor_decoder(const Reconstructor *reconstructor, int camera,

@@ -125,6 +125,7 @@ static bool scan(Job *job, const ScannerSetup *setup, const LiveScanSettings *se
     }
     if (done && folder) {
         start_ms = platform_clock_ms();
+        scanner_unpack(scanner);
         done = capture_write(folder, scanner_capture(scanner), error);
         timeline_add_since(&job->report->timeline, "write", start_ms);
     }

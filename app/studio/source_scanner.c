@@ -24,8 +24,23 @@ static bool open_scanner(Source *source, const SourceSettings *settings, Error *
     return source->state != NULL;
 }
 
+typedef struct {
+    Source *source;
+    FrameSink *sink;
+    void *context;
+} Relay;
+
+/* Each frame lies wherever its camera wrote it. */
+static void relay_frame(void *context, int camera, uint32_t frame) {
+    const Relay *relay = context;
+    relay->source->capture.frames[camera][frame] =
+        scanner_capture(relay->source->state)->frames[camera][frame];
+    relay->sink(relay->context, camera, frame);
+}
+
 static bool take(Source *source, FrameSink *sink, void *context, Error *error) {
-    return scanner_take(source->state, &(ScanListener){.on_frame = sink, .context = context},
+    return scanner_take(source->state,
+                        &(ScanListener){.on_frame = relay_frame, .context = &(Relay){source, sink, context}},
                         &source->warnings, error);
 }
 

@@ -3,6 +3,7 @@
 #include "base/platform.h"
 #include "base/words.h"
 #include "scanner/camera/backends.h"
+#include "scanner/camera/unpack.h"
 
 #include <math.h>
 #include <string.h>
@@ -69,6 +70,7 @@ Camera *camera_open(const char *name, Error *error) {
 void camera_close(Camera *camera) {
     if (camera) {
         camera_stop(camera);
+        frame_buffers_free(&camera->own_buffers);
         camera->backend->close(camera);
     }
 }
@@ -102,10 +104,15 @@ CameraResult camera_set_exposure(Camera *camera, double exposure_us, Error *erro
     return named(camera, camera->backend->set_exposure(camera, exposure_us, error), error);
 }
 
+void camera_use_buffers(Camera *camera, FrameBuffers *buffers) {
+    camera->buffers = buffers;
+}
+
 CameraResult camera_start(Camera *camera, Error *error) {
     if (!camera->is_configured) {
         return refuse(camera, "it has not been configured", error);
     }
+    camera->buffers = camera->buffers ? camera->buffers : &camera->own_buffers;
     const CameraResult result = camera->is_started ? CAMERA_OK : camera->backend->start(camera, error);
     camera->is_started = result == CAMERA_OK;
     return named(camera, result, error);
@@ -125,19 +132,56 @@ CameraResult camera_trigger(Camera *camera, Error *error) {
     return named(camera, camera->backend->trigger(camera, error), error);
 }
 
-CameraResult camera_grab(Camera *camera, void *pixels, double timeout_ms, CameraFrame *frame, Error *error) {
+static CameraResult refill(Camera *camera, Error *error) {
+    return camera->backend->refill ? camera->backend->refill(camera, error) : CAMERA_OK;
+}
+
+CameraResult camera_borrow(Camera *camera, void *pixels, double timeout_ms, CameraFrame *frame,
+                           Error *error) {
     if (!camera->is_started) {
         return refuse(camera, "it has not been started", error);
     }
     *frame = (CameraFrame){0};
     timeout_ms = fmin(fmax(timeout_ms, 0), LONGEST_WAIT_MS);
-    const CameraResult result = camera->backend->grab(camera, pixels, timeout_ms, frame, error);
+    CameraResult result = refill(camera, error);
+    result = result == CAMERA_OK ? camera->backend->grab(camera, pixels, timeout_ms, frame, error) : result;
     frame->arrival_ms = platform_clock_ms();
+    if (result != CAMERA_OK || frame->incomplete) {
+        camera_frame_release(frame);
+    } else if (!frame->buffer) {
+        const CameraMode *mode = &camera->mode;
+        frame->raw = raw_frame_of_image(&(Image){mode->region.width, mode->region.height, .channels = 1,
+                                                 .type = mode->type, .pixels = pixels});
+    }
     if (result == CAMERA_TIMED_OUT) {
         error_set(error, ERROR_FAILED, "no frame came within %.0f ms%s", timeout_ms,
                   camera->mode.trigger == TRIGGER_HARDWARE ? "; check the trigger's cable and line" : "");
     }
     return named(camera, result, error);
+}
+
+void camera_frame_release(CameraFrame *frame) {
+    if (frame->buffer) {
+        frame->buffer->state = BUFFER_FREE;
+    }
+    frame->buffer = NULL;
+    frame->raw = (RawFrame){0};
+}
+
+void camera_frame_unpack(CameraFrame *frame, void *pixels) {
+    if (frame->buffer) {
+        raw_frame_unpack(&frame->raw, pixels);
+    }
+    camera_frame_release(frame);
+}
+
+CameraResult camera_grab(Camera *camera, void *pixels, double timeout_ms, CameraFrame *frame, Error *error) {
+    const CameraResult result = camera_borrow(camera, pixels, timeout_ms, frame, error);
+    if (result != CAMERA_OK) {
+        return result;
+    }
+    camera_frame_unpack(frame, pixels);
+    return named(camera, refill(camera, error), error);
 }
 
 size_t camera_frame_bytes(const Camera *camera) {

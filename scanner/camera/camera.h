@@ -4,7 +4,8 @@
  *     open, configure, start, then for each frame: trigger (if by software) and grab; stop, close */
 #pragma once
 
-#include "base/image.h"
+#include "scanner/camera/frame_buffers.h"
+#include "scanner/camera/pixel_format.h"
 
 enum {
     CAMERA_TEXT_CAPACITY = 256,
@@ -60,6 +61,8 @@ typedef struct {
     uint64_t timestamp_ns; /* On the camera's own clock; 0 if it has none. */
     double arrival_ms;     /* On platform_clock_ms, when camera_grab got it. */
     bool incomplete;       /* Part of it was lost on the way. The pixels must not be used. */
+    RawFrame raw;          /* From camera_borrow, unless it is incomplete. */
+    FrameBuffer *buffer;   /* That `raw` lies in; NULL if it is in the caller's pixels. */
 } CameraFrame;
 
 typedef struct {
@@ -76,6 +79,8 @@ typedef struct {
     CameraMode mode; /* Valid after camera_configure. */
     bool is_configured;
     bool is_started;
+    FrameBuffers *buffers; /* Valid while it is started: its user's, or else the next. */
+    FrameBuffers own_buffers;
 } Camera;
 
 /* The functions below keep the order of calls, and put the camera's name before each error. Every result but
@@ -83,6 +88,7 @@ typedef struct {
 struct CameraBackend {
     const char *prefix;                            /* Without the colon. */
     bool broadcasts;                               /* Listing asks the whole network. */
+    bool lends_buffers;                            /* Its transport writes into Camera.buffers. */
     bool (*list)(CameraList *list, Error *error);  /* Appends. May be NULL. */
     Camera *(*open)(const char *id, Error *error); /* Fills `info.model`. */
     void (*close)(Camera *camera);
@@ -92,8 +98,11 @@ struct CameraBackend {
     CameraResult (*start)(Camera *camera, Error *error);
     void (*stop)(Camera *camera);
     CameraResult (*trigger)(Camera *camera, Error *error);
-    /* Need fill neither `arrival_ms` nor, on a timeout, the error. */
+    /* Fills `raw` and `buffer` if it lends buffers, and otherwise unpacks into `pixels`. Need fill neither
+     * `arrival_ms` nor, on a timeout, the error. */
     CameraResult (*grab)(Camera *camera, void *pixels, double timeout_ms, CameraFrame *frame, Error *error);
+    /* Hands the free buffers to the transport. May be NULL. */
+    CameraResult (*refill)(Camera *camera, Error *error);
 };
 
 /* A back end that fails or is not installed adds a warning. Those that broadcast are asked only if
@@ -115,6 +124,9 @@ CameraResult camera_configure(Camera *camera, const CameraSettings *settings, Er
 /* Also while it is started, when frames that are on their way keep the old exposure. */
 CameraResult camera_set_exposure(Camera *camera, double exposure_us, Error *error);
 
+/* While it is stopped. The buffers stay the caller's, and must last until the camera stops again. */
+void camera_use_buffers(Camera *camera, FrameBuffers *buffers);
+
 /* Frames from before a stop are never delivered after the next start. Both may be repeated. */
 CameraResult camera_start(Camera *camera, Error *error);
 void camera_stop(Camera *camera);
@@ -123,7 +135,15 @@ void camera_stop(Camera *camera);
 CameraResult camera_trigger(Camera *camera, Error *error);
 
 /* Waits for the oldest frame that has not been grabbed, and unpacks it into `pixels` in one pass. They are
- * the caller's, usually pinned, and hold camera_frame_bytes. A timeout of 0 only looks. */
+ * the caller's, and hold camera_frame_bytes. A timeout of 0 only looks. */
 CameraResult camera_grab(Camera *camera, void *pixels, double timeout_ms, CameraFrame *frame, Error *error);
+
+/* The same without a copy: the frame stays where the transport wrote it, until camera_frame_release. Only a
+ * back end that has no such buffers, such as a watched folder, writes to `pixels`. */
+CameraResult camera_borrow(Camera *camera, void *pixels, double timeout_ms, CameraFrame *frame, Error *error);
+/* Accepts a frame that holds no buffer. */
+void camera_frame_release(CameraFrame *frame);
+/* Unpacks a borrowed frame into the `pixels` that camera_borrow was given, and releases it. */
+void camera_frame_unpack(CameraFrame *frame, void *pixels);
 
 size_t camera_frame_bytes(const Camera *camera);

@@ -5,7 +5,7 @@
 #include "base/portable.h"
 #include "base/random.h"
 #include "scanner/camera/backends.h"
-#include "scanner/camera/pixel_format.h"
+#include "scanner/camera/unpack.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -94,11 +94,12 @@ bool genicam_payload_bytes(GenicamCamera *camera, size_t *bytes, Error *error) {
     return true;
 }
 
-bool genicam_deliver(GenicamCamera *camera, const Delivery *delivery, void *pixels, CameraFrame *frame,
-                     Error *error) {
+bool genicam_deliver(GenicamCamera *camera, const Delivery *delivery, CameraFrame *frame, Error *error) {
     const CameraRegion *region = &camera->camera.mode.region;
     const bool is_whole = !delivery->incomplete;
     camera->heard_ms = platform_clock_ms();
+    frame->buffer = delivery->buffer;
+    frame->buffer->state = BUFFER_LENT;
     frame->id =
         frame_counter_next(&camera->counter, is_whole && delivery->has_number ? &delivery->number : NULL);
     frame->timestamp_ns = is_whole ? delivery->timestamp_ns : 0;
@@ -107,8 +108,8 @@ bool genicam_deliver(GenicamCamera *camera, const Delivery *delivery, void *pixe
         return FAIL(error, "a frame is %zux%zu, but the camera was set to %ux%u", delivery->width,
                     delivery->height, region->width, region->height);
     }
-    const RawFrame raw = {camera->format,    region->width,  region->height,
-                          delivery->padding, delivery->data, delivery->size};
-    frame->incomplete = !is_whole || !raw_frame_unpack(&raw, pixels);
+    frame->raw = (RawFrame){camera->format,    region->width,  region->height,
+                            delivery->padding, delivery->data, delivery->size};
+    frame->incomplete = !is_whole || !raw_frame_is_whole(&frame->raw);
     return true;
 }

@@ -5,10 +5,6 @@
 #include "scanner/camera/genapi/features.h"
 #include "scanner/camera/pixel_format.h"
 
-enum {
-    STREAM_BUFFERS = 16 /* Frames that may wait to be grabbed before one is lost. */
-};
-
 /* Turns a transport's frame numbers into the ids of camera.h. Starts zeroed. */
 typedef struct {
     bool has_number;
@@ -50,7 +46,8 @@ CameraResult genicam_silence(GenicamCamera *camera, Error *error);
 
 /* A filled buffer of the transport. */
 typedef struct {
-    const uint8_t *data;
+    FrameBuffer *buffer;
+    const uint8_t *data; /* Inside it. */
     size_t size;
     size_t width, height; /* 0 if the transport does not say. */
     uint32_t padding;
@@ -60,8 +57,8 @@ typedef struct {
     uint64_t timestamp_ns;
 } Delivery;
 
-bool genicam_deliver(GenicamCamera *camera, const Delivery *delivery, void *pixels, CameraFrame *frame,
-                     Error *error);
+/* Lends the buffer to the frame, whatever the outcome. */
+bool genicam_deliver(GenicamCamera *camera, const Delivery *delivery, CameraFrame *frame, Error *error);
 
 /* In genicam_setup.c. */
 bool genicam_apply_settings(GenicamCamera *camera, const CameraSettings *settings, Error *error);

@@ -1,13 +1,8 @@
-/* How cameras lay out their pixels, and the way from there to the grey frames of camera.h. */
+/* How cameras lay out their pixels. unpack.h has the way from there to grey frames. */
 #pragma once
 
 #include "base/image.h"
-
-typedef enum {
-    PACKING_NONE,  /* One byte a sample, or two with the low one first. */
-    PACKING_BITS,  /* Mono12p: a stream of bits, the low ones first. */
-    PACKING_PAIRS, /* Mono12Packed: two pixels' high bytes around a byte of their low bits. */
-} Packing;
+#include "scanner/camera/unpack_kernel.h"
 
 typedef struct {
     uint32_t bits;
@@ -23,6 +18,9 @@ static inline SampleType pixel_format_type(PixelFormat format) {
     return format.bits > 8 ? SAMPLE_U16 : SAMPLE_U8;
 }
 
+/* The bytes that hold the first `pixels` pixels of a row or of an unpadded frame. */
+size_t pixel_format_bytes(PixelFormat format, size_t pixels);
+
 /* A frame as it came. */
 typedef struct {
     PixelFormat format;
@@ -32,6 +30,11 @@ typedef struct {
     size_t size;
 } RawFrame;
 
-/* Stretches the samples to the whole range of their type. Colour becomes (R + 2 G + B) / 4, which for Bayer
- * is centred on each pixel, and is saturated wherever one of its samples is. False if `data` is too short. */
-bool raw_frame_unpack(const RawFrame *raw, void *grey);
+/* From its first pixel to its last. */
+size_t raw_frame_bytes(const RawFrame *raw);
+/* Whether `data` holds that many. */
+bool raw_frame_is_whole(const RawFrame *raw);
+/* Whether `data` is a grey frame as it stands, and needs no unpacking. */
+bool raw_frame_is_grey(const RawFrame *raw);
+/* Borrows the image's pixels. */
+RawFrame raw_frame_of_image(const Image *image);

@@ -1,6 +1,7 @@
 #include "scanner/capture/capture.h"
 
 #include "scanner/calibration_file.h"
+#include "scanner/camera/unpack.h"
 #include "scanner/capture/description.h"
 #include "scanner/capture/frames.h"
 
@@ -175,6 +176,18 @@ bool capture_write_as(const char *folder, const Capture *capture, const char *ex
             calibration_write(path_join(folder, WRITTEN_RIG_NAME).text, &capture->rig, error)) &&
            description_write_as(folder, &capture->sequence, capture->camera_count,
                                 capture_exposure_count(capture), extension, error);
+}
+
+void capture_unpack(Capture *capture) {
+    for (int camera = 0; camera < capture->camera_count; camera++) {
+        for (uint32_t i = 0; i < capture_frame_count(capture); i++) {
+            Frame *frame = &capture->frames[camera][i];
+            if (frame->raw.data) {
+                raw_frame_unpack(&frame->raw, frame->image.pixels);
+                frame->raw = (RawFrame){0};
+            }
+        }
+    }
 }
 
 void capture_free(Capture *capture) {

@@ -1,7 +1,7 @@
 /* A capture: the raw frames of one scan, with the patterns and the calibration that explain them. */
 #pragma once
 
-#include "base/image.h"
+#include "scanner/camera/pixel_format.h"
 #include "scanner/rig.h"
 #include "scanner/sequence.h"
 
@@ -12,6 +12,8 @@ enum {
 typedef struct {
     Image image; /* 8 or 16 bits, and alike for all frames of a camera. No pixels in a skipped frame. */
     char *name;  /* For messages: "left/7.png", "left.tif page 3". */
+    /* With data, the frame is still as its camera sent it, and the image's pixels await capture_unpack. */
+    RawFrame raw;
 } Frame;
 
 typedef struct {
@@ -38,6 +40,9 @@ bool capture_read(const char *path, const char *calibration, Capture *capture, W
 
 /* The same for a capture that is to give a calibration: its rig is left zeroed. */
 bool capture_read_uncalibrated(const char *path, Capture *capture, Error *error);
+
+/* Makes images of the frames that are still raw. Only reconstructing and diagnosing can do without. */
+void capture_unpack(Capture *capture);
 
 /* Writes capture.yaml, rig.yaml and the frames into an existing folder. A rig of zeros, as a scanner has
  * before it is calibrated, is left out. */

@@ -1,6 +1,7 @@
 #include "scanner/decode/frames.h"
 
 #include "gpu/kernel.h"
+#include "scanner/camera/unpack.h"
 
 KERNEL(frames, split_color, SplitColorArgs)
 KERNEL(frames, paint_pixel, PaintArgs)
@@ -44,9 +45,13 @@ static void *plane(const FrameStore *store, uint32_t frame) {
     return store->planes + (size_t)store->plane_of[frame] * store->plane_bytes;
 }
 
-static void create_planes(FrameStore *store) {
+static void allocate_planes(FrameStore *store) {
     store->plane_bytes = padded_pixels(store->view.pixels) * store->format.type;
     store->planes = device_alloc(store->device, store->plane_bytes * store->used_count);
+}
+
+static void create_planes(FrameStore *store) {
+    allocate_planes(store);
     const void *table[MAX_FRAMES] = {0};
     for (uint32_t frame = 0; store->planes && frame < MAX_FRAMES; frame++) {
         table[frame] = store->plane_of[frame] < 0 ? NULL : plane(store, frame);
@@ -78,6 +83,7 @@ void frame_store_free(FrameStore *store) {
     device_free(store->device, (void *)store->table);
     device_free(store->device, store->planes);
     device_free(store->device, store->color_staging);
+    device_free(store->device, store->raw_staging);
     device_free(store->device, store->texture);
 }
 
@@ -107,7 +113,7 @@ void frame_store_clear(FrameStore *store) {
 static void put_one(FrameStore *store, uint32_t frame, const void *pixels) {
     if (store->format.channels == 3) {
         put_color(store, frame, pixels);
-    } else if (store->planes) {
+    } else if (device_is_cuda(store->device)) {
         device_upload(store->device, plane(store, frame), pixels, image_bytes(&store->format));
     } else {
         store->table[frame] = pixels;
@@ -126,11 +132,16 @@ bool frame_store_uses(const FrameStore *store, uint32_t first, uint32_t count) {
     return count_used(store, first, count) > 0;
 }
 
+static void note_arrival(FrameStore *store, uint32_t frame) {
+    store->arrived_count += !store->arrived[frame];
+    store->arrived[frame] = true;
+}
+
 void frame_store_put(FrameStore *store, uint32_t first, uint32_t count, const void *pixels) {
     const size_t frame_bytes = image_bytes(&store->format);
     /* The link rests for some microseconds between copies. */
-    const bool is_one_copy = store->plane_bytes == frame_bytes && store->format.channels == 1 &&
-                             count_used(store, first, count) == count;
+    const bool is_one_copy = device_is_cuda(store->device) && store->plane_bytes == frame_bytes &&
+                             store->format.channels == 1 && count_used(store, first, count) == count;
     if (is_one_copy) {
         device_upload(store->device, plane(store, first), pixels, count * frame_bytes);
     }
@@ -141,9 +152,38 @@ void frame_store_put(FrameStore *store, uint32_t first, uint32_t count, const vo
         if (!is_one_copy) {
             put_one(store, frame, (const uint8_t *)pixels + (frame - first) * frame_bytes);
         }
-        store->arrived_count += !store->arrived[frame];
-        store->arrived[frame] = true;
+        note_arrival(store, frame);
     }
+}
+
+static const uint8_t *upload_raw(FrameStore *store, const RawFrame *raw) {
+    const size_t bytes = raw_frame_bytes(raw);
+    if (bytes > store->raw_staging_bytes) {
+        /* The pool hands memory on in the order of the compute stream alone. */
+        device_finish(store->device, &(Error){0});
+        device_free(store->device, store->raw_staging);
+        store->raw_staging = device_alloc(store->device, bytes);
+        store->raw_staging_bytes = store->raw_staging ? bytes : 0;
+    }
+    device_upload(store->device, store->raw_staging, raw->data, bytes);
+    return store->raw_staging;
+}
+
+void frame_store_put_raw(FrameStore *store, uint32_t frame, const RawFrame *raw) {
+    RawFrame on_device = *raw;
+    if (!store->planes) {
+        allocate_planes(store);
+    }
+    if (!store->planes) {
+        return;
+    }
+    if (device_is_cuda(store->device)) {
+        on_device.data = upload_raw(store, raw);
+    } else {
+        store->table[frame] = plane(store, frame);
+    }
+    raw_frame_unpack_on(store->device, &on_device, plane(store, frame));
+    note_arrival(store, frame);
 }
 
 bool frame_store_is_full(const FrameStore *store) {

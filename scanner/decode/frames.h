@@ -1,8 +1,8 @@
-/* Brings one camera's frames to the device, one by one, and turns colour frames into grey ones. */
+/* Brings one camera's frames to the device, one by one, and turns colour and raw frames into grey ones. */
 #pragma once
 
-#include "base/image.h"
 #include "gpu/device.h"
+#include "scanner/camera/pixel_format.h"
 #include "scanner/decode/code.h"
 #include "scanner/decode/frames_kernel.h"
 
@@ -15,6 +15,8 @@ typedef struct {
     size_t plane_bytes;
     int plane_of[MAX_FRAMES]; /* -1 for a frame that the code does not use. */
     void *color_staging;
+    uint8_t *raw_staging; /* On a GPU, from the first raw frame on. */
+    size_t raw_staging_bytes;
     Vec3 *texture; /* Only for the colour camera that gives the points their colour. */
     uint32_t texture_first, texture_frames;
     bool texture_started;
@@ -36,6 +38,9 @@ void frame_store_clear(FrameStore *store);
 /* Queues the copy of frames that lie back to back, on the current stream. `pixels` must stay unchanged until
  * the scan is done. */
 void frame_store_put(FrameStore *store, uint32_t first, uint32_t count, const void *pixels);
+
+/* The same for a frame that the device has yet to unpack. */
+void frame_store_put_raw(FrameStore *store, uint32_t frame, const RawFrame *raw);
 
 bool frame_store_is_full(const FrameStore *store);
 

@@ -1,6 +1,7 @@
 #include "scanner/diagnosis/evidence.h"
 
 #include "base/random.h"
+#include "scanner/camera/unpack.h"
 
 #include <stdio.h>
 
@@ -11,7 +12,17 @@ enum {
     MAX_TRIES = 16 * MAX_SPOTS
 };
 
+static float sample_of_raw(const RawFrame *raw, uint32_t pixel) {
+    const UnpackArgs reader = raw_frame_reader(raw);
+    const uint16_t sample =
+        grey_sample(&reader, (int32_t)(pixel % raw->width), (int32_t)(pixel / raw->width));
+    return raw->format.bits > 8 ? sample : narrow_sample(sample);
+}
+
 float evidence_sample(const Evidence *evidence, uint32_t frame, uint32_t pixel) {
+    if (evidence->frames[frame].raw.data) {
+        return sample_of_raw(&evidence->frames[frame].raw, pixel);
+    }
     const Image *image = &evidence->frames[frame].image;
     const FrameView view = {(const void *const *)&image->pixels, .has_16_bits = image->type == SAMPLE_U16};
     if (image->channels == 1) {

@@ -1,6 +1,7 @@
 #include "scanner/live/glance.h"
 
 #include "base/random.h"
+#include "scanner/camera/unpack.h"
 
 enum {
     LEAST_CHANGED_SPOTS = 8, /* Fewer may be dust in the air, or a blinking light. */
@@ -10,33 +11,51 @@ enum {
 static const float NOISE_DEVIATIONS = 5.0f;
 static const float ROUNDING = 1.0f / UINT8_MAX;
 
+typedef struct {
+    int32_t x, y;
+} Place;
+
 /* Each spot has its own place in its cell, so that no fringe period falls in step with the grid. */
-static size_t spot_pixel(const Image *image, uint32_t spot) {
+static Place spot_place(const RawFrame *raw, uint32_t step, uint32_t spot) {
     Random random = {spot};
     const uint64_t bits = random_bits(&random);
     const uint64_t across = (uint64_t)(spot % GLANCE_COLUMNS) << 16 | (bits & UINT16_MAX);
     const uint64_t down = (uint64_t)(spot / GLANCE_COLUMNS) << 16 | bits >> 48;
-    const size_t x = (across * (image->width - 1) / GLANCE_COLUMNS) >> 16;
-    const size_t y = (down * (image->height - 1) / GLANCE_ROWS) >> 16;
-    return y * image->width + x;
+    return (Place){(int32_t)((across * (raw->width - step) / GLANCE_COLUMNS) >> 16),
+                   (int32_t)((down * (raw->height - step) / GLANCE_ROWS) >> 16)};
 }
 
-void glance_take(const Image *image, Glance *glance) {
+static void prefetch_sample(const RawFrame *raw, const UnpackArgs *reader, int32_t x, int32_t y) {
+    __builtin_prefetch(raw_row(reader, y) +
+                       pixel_format_bytes(raw->format, raw_row_start(reader, y) + (size_t)x));
+}
+
+static float level_at(const UnpackArgs *reader, int32_t x, int32_t y) {
+    return (float)raw_sample(reader, x, y) * (1.0f / UINT16_MAX);
+}
+
+void glance_take_raw(const RawFrame *raw, Glance *glance) {
     const uint32_t spots_ahead = 16;
+    const UnpackArgs reader = raw_frame_reader(raw);
+    const int32_t step = raw->format.is_bayer ? 2 : 1;
     for (uint32_t spot = 0; spot < GLANCE_SPOTS; spot++) {
-        const uint8_t *ahead = (const uint8_t *)image->pixels +
-                               spot_pixel(image, MIN(spot + spots_ahead, GLANCE_SPOTS - 1)) * image->type;
-        __builtin_prefetch(ahead);
-        __builtin_prefetch(ahead + (size_t)image->width * image->type);
-        const size_t pixel = spot_pixel(image, spot);
-        const float a = image_level(image, pixel);
-        const float b = image_level(image, pixel + 1);
-        const float c = image_level(image, pixel + image->width);
-        const float d = image_level(image, pixel + image->width + 1);
+        const Place ahead = spot_place(raw, (uint32_t)step, MIN(spot + spots_ahead, GLANCE_SPOTS - 1));
+        prefetch_sample(raw, &reader, ahead.x, ahead.y);
+        prefetch_sample(raw, &reader, ahead.x, ahead.y + step);
+        const Place at = spot_place(raw, (uint32_t)step, spot);
+        const float a = level_at(&reader, at.x, at.y);
+        const float b = level_at(&reader, at.x + step, at.y);
+        const float c = level_at(&reader, at.x, at.y + step);
+        const float d = level_at(&reader, at.x + step, at.y + step);
         const bool is_saturated = MAX(MAX(a, b), MAX(c, d)) > SATURATED_LEVEL;
         glance->levels[spot] = is_saturated ? NAN : 0.25f * (a + b + c + d);
         glance->twists[spot] = 0.25f * (a - b - c + d);
     }
+}
+
+void glance_take(const Image *image, Glance *glance) {
+    const RawFrame raw = raw_frame_of_image(image);
+    glance_take_raw(&raw, glance);
 }
 
 void glance_average(const Glance *glances, uint32_t count, Glance *mean) {

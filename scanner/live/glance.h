@@ -1,7 +1,7 @@
 /* A sparse sample of a frame: enough to tell within microseconds whether two frames show the same. */
 #pragma once
 
-#include "base/image.h"
+#include "scanner/camera/pixel_format.h"
 
 enum {
     GLANCE_COLUMNS = 40,
@@ -9,13 +9,14 @@ enum {
     GLANCE_SPOTS = GLANCE_COLUMNS * GLANCE_ROWS,
 };
 
-/* A spot is 2x2 pixels. Values are shares of full scale. */
+/* A spot is 2x2 pixels; on a Bayer mosaic, of one colour. Values are shares of full scale. */
 typedef struct {
     float levels[GLANCE_SPOTS]; /* The mean; NaN if a pixel is saturated. */
     float twists[GLANCE_SPOTS]; /* One diagonal less the other: next to nothing of a scene, but as noisy. */
 } Glance;
 
 void glance_take(const Image *image, Glance *glance);
+void glance_take_raw(const RawFrame *raw, Glance *glance);
 void glance_average(const Glance *glances, uint32_t count, Glance *mean);
 
 /* Whether enough spots differ by more than their noise and `tolerance` times their level. A change of

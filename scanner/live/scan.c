@@ -12,8 +12,7 @@ typedef struct {
 
 static void put_frame(void *context, int camera, uint32_t frame) {
     const Delivery *delivery = context;
-    reconstructor_put_frame(delivery->reconstructor, camera, frame,
-                            delivery->capture->frames[camera][frame].image.pixels);
+    reconstructor_put_from(delivery->reconstructor, delivery->capture, camera, frame);
 }
 
 /* A GPU works on the cloud while the host makes its last checks. */

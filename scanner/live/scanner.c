@@ -61,6 +61,7 @@ static bool start_camera(Scanner *scanner, int index, CameraTrigger trigger, Err
                     camera->info.name);
     }
     channel->has_newest &= camera->is_started;
+    camera_use_buffers(camera, &channel->buffers);
     return camera_start(camera, error) == CAMERA_OK;
 }
 
@@ -101,16 +102,21 @@ void scanner_flush(Scanner *scanner) {
 }
 
 static void free_buffers(Scanner *scanner) {
+    scanner_flush(scanner);
     /* Frames may still be on their way to the device. */
     device_await_stream(scanner->device, STREAM_TRANSFER);
     device_finish(scanner->device, &(Error){0});
     for (int camera = 0; camera < MAX_CAMERAS; camera++) {
-        for (int frame = 0; frame < MAX_FRAMES; frame++) {
-            Image *image = &scanner->capture.frames[camera][frame].image;
-            device_free(scanner->device, image->pixels);
-            image->pixels = NULL;
-        }
         Channel *channel = &scanner->channels[camera];
+        for (int frame = 0; frame < MAX_FRAMES; frame++) {
+            if (channel->has_pinned_pixels) {
+                device_free(scanner->device, channel->pixels[frame]);
+            } else {
+                free(channel->pixels[frame]);
+            }
+            channel->pixels[frame] = scanner->capture.frames[camera][frame].image.pixels = NULL;
+        }
+        frame_buffers_free(&channel->buffers);
         image_free(&channel->spare);
         free(channel->glances);
         channel->glances = NULL;
@@ -127,14 +133,19 @@ static bool create_buffers(Scanner *scanner, int camera, Error *error) {
         return FAIL(error, "%s gives frames of %ux%u; they need at least %d pixels a side",
                     channel->camera->info.name, format.width, format.height, MIN_FRAME_SIDE);
     }
+    channel->buffers = (FrameBuffers){scanner->device, .most_lent = capture_frame_count(&scanner->capture)};
+    /* Where the camera lends its buffers, nothing is uploaded from these, and they may never be touched. */
+    channel->has_pinned_pixels = !channel->camera->backend->lends_buffers;
     for (uint32_t i = 0; i < capture_frame_count(&scanner->capture); i++) {
         Frame *frame = &scanner->capture.frames[camera][i];
         char name[CAMERA_TEXT_CAPACITY + 32];
         snprintf(name, sizeof name, "frame %u of %s", i, channel->camera->info.name);
-        *frame = (Frame){format, strdup(name)};
-        frame->image.pixels = device_alloc_pinned(scanner->device, image_bytes(&format));
-        if (!frame->name) {
-            return FAIL_MEMORY(error);
+        *frame = (Frame){format, .name = strdup(name)};
+        frame->image.pixels = channel->pixels[i] =
+            channel->has_pinned_pixels ? device_alloc_pinned(scanner->device, image_bytes(&format))
+                                       : calloc(1, image_bytes(&format));
+        if (!frame->name || !frame->image.pixels) {
+            return device_check(scanner->device, error) && FAIL_MEMORY(error);
         }
     }
     channel->spare = format;

@@ -24,8 +24,10 @@ void scanner_close(Scanner *scanner);
 bool scanner_change(Scanner *scanner, const ScannerSetup *setup, Error *error);
 const ScannerSetup *scanner_setup(const Scanner *scanner);
 
-/* The rig, the patterns, and the buffers that each scan overwrites. */
+/* The rig, the patterns, and the frames, which stay where the cameras wrote them until the next scan. */
 const Capture *scanner_capture(const Scanner *scanner);
+/* capture_unpack, for frames of a scan that had a listener or made a cloud. */
+void scanner_unpack(Scanner *scanner);
 /* If not, the capture's rig is zeros but for its kind, and its frames are only good for calibrating. */
 bool scanner_is_calibrated(const Scanner *scanner);
 
@@ -35,7 +37,7 @@ void scanner_watch(Scanner *scanner, bool (*should_stop)(void *context), void *c
 
 /* Either function may be NULL. A scan that is retried tells of its frames again, in the same order. */
 typedef struct {
-    /* The frame is in the capture. Its number suits reconstructor_put_frame. */
+    /* The frame is in the capture, perhaps still raw: reconstructor_put_from takes it. */
     void (*on_frame)(void *context, int camera, uint32_t frame);
     /* So are all. The last checks come next, and may still refuse them. */
     void (*on_all_frames)(void *context);

@@ -37,7 +37,7 @@ typedef enum {
 typedef struct {
     SceneKind scene;                 /* One of SCENE_NAMES. */
     char board[SETUP_WORD_CAPACITY]; /* As board_parse reads it. Unless empty, it takes the scene's place, */
-    uint32_t pose;                   /* in this pose of a PrintedBoard. The file counts them from 1. */
+    uint32_t pose;                   /* in this pose. It also moves a ball bar. The file counts from 1. */
     uint32_t width, height;          /* Of the sensors. */
     double light;                    /* At 1, an exposure of 1/60 s without gain suits a white part. */
     double glare, texture, shot_noise; /* As in SimulatorSettings. */

@@ -63,9 +63,10 @@ static int64_t note_frame(Scanner *scanner, Channel *channel, const CameraFrame 
 
 /* False on a failure; a timeout is none. */
 static bool discard(Scanner *scanner, Channel *channel, double timeout_ms, bool *has_come, Error *error) {
-    CameraFrame frame;
+    CameraFrame frame = {0};
     const CameraResult result =
-        camera_grab(channel->camera, channel->spare.pixels, timeout_ms, &frame, error);
+        camera_borrow(channel->camera, channel->spare.pixels, timeout_ms, &frame, error);
+    camera_frame_release(&frame);
     *has_come = went_well(channel, result);
     if (*has_come) {
         const int64_t advance = note_frame(scanner, channel, &frame);
@@ -126,7 +127,7 @@ static Outcome await_frame(Scanner *scanner, Channel *channel, void *pixels, Cam
         if (!may_go_on(scanner, error)) {
             return SHOT_FAILED;
         }
-        const CameraResult result = camera_grab(channel->camera, pixels, STOP_INTERVAL_MS, frame, error);
+        const CameraResult result = camera_borrow(channel->camera, pixels, STOP_INTERVAL_MS, frame, error);
         if (result != CAMERA_TIMED_OUT) {
             return went_well(channel, result) ? SHOT_GOOD : SHOT_FAILED;
         }
@@ -148,6 +149,9 @@ Outcome scanner_receive(Scanner *scanner, int camera, void *pixels, bool is_in_s
     }
     const char *name = channel->camera->info.name;
     const int64_t advance = note_frame(scanner, channel, &frame);
+    if (advance < 1 || (is_in_series && advance > 1)) {
+        camera_frame_release(&channel->newest);
+    }
     if (advance < 1) {
         return SPOILT(error, "%s sent an old frame again", name);
     }
@@ -164,7 +168,11 @@ Outcome scanner_snap(Scanner *scanner, double wait_ms, Error *error) {
     Outcome outcome =
         scanner_drain(scanner, 0.0, error) && scanner_trigger(scanner, error) ? SHOT_GOOD : SHOT_FAILED;
     for (int camera = 0; outcome == SHOT_GOOD && camera < scanner->setup.camera_count; camera++) {
-        outcome = scanner_receive(scanner, camera, scanner->channels[camera].spare.pixels, false, error);
+        Channel *channel = &scanner->channels[camera];
+        outcome = scanner_receive(scanner, camera, channel->spare.pixels, false, error);
+        if (outcome == SHOT_GOOD) {
+            camera_frame_unpack(&channel->newest, channel->spare.pixels);
+        }
     }
     return outcome;
 }

@@ -90,6 +90,7 @@ bool simulated_change(SimulatedScanner *simulated, const ScannerSetup *setup, Er
     settings.rig = simulator_rig(setup->camera_count == 1 ? RIG_MONO : RIG_STEREO, LAYOUT_SIDE_BY_SIDE,
                                  scene->width, scene->height);
     settings.scene = scene->scene;
+    settings.bar_position = scene->pose % BAR_POSITIONS;
     settings.glare = (float)scene->glare;
     settings.texture = (float)scene->texture;
     settings.shot_noise = (float)scene->shot_noise;
@@ -167,7 +168,40 @@ static Axis mix_light(const SimulatedScanner *simulated, const Pending *pending,
     return axis;
 }
 
-bool simulated_render(SimulatedCamera *camera, const Pending *pending, void *pixels, Error *error) {
+/* The samples of a frame come in their order, so a byte that two share is begun by the first. */
+static void pack_sample(PixelFormat format, uint8_t *bytes, size_t index, uint16_t level) {
+    const uint32_t value = (uint32_t)level >> (16 - format.bits);
+    if (format.packing == PACKING_NONE) {
+        memcpy(bytes + 2 * index, &(uint16_t){(uint16_t)value}, 2);
+    } else if (format.packing == PACKING_BITS) {
+        uint8_t *at = bytes + index * format.bits / 8;
+        const uint32_t shift = index * format.bits % 8;
+        at[0] = (uint8_t)((shift ? at[0] : 0) | value << shift);
+        at[1] = (uint8_t)(value << shift >> 8);
+    } else {
+        uint8_t *pair = bytes + index / 2 * 3;
+        const uint32_t low = value & ((1U << (format.bits - 8)) - 1);
+        pair[2 * (index % 2)] = (uint8_t)(level >> 8);
+        pair[1] = (uint8_t)(index % 2 ? pair[1] | low << 4 : low);
+    }
+}
+
+/* The scene is grey, so all colours of a mosaic see the same. */
+static void read_out(const Image *sensor, CameraRegion region, PixelFormat format, uint8_t *bytes) {
+    const size_t row_bytes = (size_t)region.width * sensor->type;
+    for (size_t y = 0; y < region.height; y++) {
+        const size_t first = (y + region.y) * sensor->width + region.x;
+        if (format.bits % 8 == 0) {
+            memcpy(bytes + y * row_bytes, (const uint8_t *)sensor->pixels + first * sensor->type, row_bytes);
+            continue;
+        }
+        for (size_t x = 0; x < region.width; x++) {
+            pack_sample(format, bytes, y * region.width + x, ((const uint16_t *)sensor->pixels)[first + x]);
+        }
+    }
+}
+
+bool simulated_render(SimulatedCamera *camera, const Pending *pending, uint8_t *bytes, Error *error) {
     SimulatedScanner *simulated = camera->simulated;
     const CameraMode *mode = &camera->camera.mode;
     float light[MAX_PROJECTOR_SIDE];
@@ -184,11 +218,6 @@ bool simulated_render(SimulatedCamera *camera, const Pending *pending, void *pix
     if (!simulator_snap(simulated->simulator, &shot, &sensor, error)) {
         return false;
     }
-    const CameraRegion *region = &mode->region;
-    const size_t row_bytes = (size_t)region->width * mode->type;
-    for (size_t y = 0; y < region->height; y++) {
-        const size_t first = (y + region->y) * sensor.width + region->x;
-        memcpy((uint8_t *)pixels + y * row_bytes, (uint8_t *)sensor.pixels + first * mode->type, row_bytes);
-    }
+    read_out(&sensor, mode->region, camera->format, bytes);
     return true;
 }

@@ -1,5 +1,4 @@
 /* The simulated cameras, and their faults. */
-#include "base/words.h"
 #include "scanner/live/simulated_state.h"
 
 static const double MIN_EXPOSURE_US = 10.0;
@@ -18,9 +17,13 @@ static CameraResult configure(Camera *camera, const CameraSettings *settings, Er
     const Image *sensor = &((SimulatedCamera *)camera)->simulated->sensor;
     const CameraRegion region =
         settings->region.width ? settings->region : (CameraRegion){0, 0, sensor->width, sensor->height};
-    const bool is_wide = settings->pixel_format && word_is(settings->pixel_format, "Mono16");
-    if (settings->pixel_format && !is_wide && !word_is(settings->pixel_format, "Mono8")) {
-        error_set(error, ERROR_FAILED, "it has Mono8 and Mono16, but not %s", settings->pixel_format);
+    PixelFormat format;
+    if (!pixel_format_parse(settings->pixel_format ? settings->pixel_format : "Mono8", &format, error)) {
+        return CAMERA_FAILED;
+    }
+    if (format.channels != 1) {
+        error_set(error, ERROR_FAILED, "it has the Mono and Bayer formats, but not %s",
+                  settings->pixel_format);
         return CAMERA_FAILED;
     }
     if (region.x + region.width > sensor->width || region.y + region.height > sensor->height) {
@@ -28,10 +31,11 @@ static CameraResult configure(Camera *camera, const CameraSettings *settings, Er
                   sensor->height);
         return CAMERA_FAILED;
     }
+    ((SimulatedCamera *)camera)->format = format;
     camera->mode = (CameraMode){
         .region = region,
-        .type = is_wide ? SAMPLE_U16 : SAMPLE_U8,
-        .bits = is_wide ? 16 : 8,
+        .type = pixel_format_type(format),
+        .bits = format.bits,
         .exposure_us = camera->mode.exposure_us,
         .gain_db = settings->gain_db,
         .min_exposure_us = MIN_EXPOSURE_US,
@@ -42,10 +46,18 @@ static CameraResult configure(Camera *camera, const CameraSettings *settings, Er
                         error);
 }
 
+static RawFrame raw_layout(const SimulatedCamera *camera) {
+    const CameraRegion *region = &camera->camera.mode.region;
+    RawFrame raw = {.format = camera->format, .width = region->width, .height = region->height};
+    raw.size = raw_frame_bytes(&raw);
+    return raw;
+}
+
 static CameraResult start(Camera *base, Error *error) {
     SimulatedCamera *camera = (SimulatedCamera *)base;
     camera->queued = camera->triggers = 0;
-    return check_cable(camera, error);
+    return frame_buffers_fit(base->buffers, raw_layout(camera).size, error) ? check_cable(camera, error)
+                                                                            : CAMERA_FAILED;
 }
 
 /* There is nothing to release. */
@@ -115,6 +127,7 @@ static bool is_driven(const SimulatedCamera *camera) {
 }
 
 static CameraResult grab(Camera *base, void *pixels, double timeout_ms, CameraFrame *frame, Error *error) {
+    (void)pixels;
     SimulatedCamera *camera = (SimulatedCamera *)base;
     CameraResult result = check_cable(camera, error);
     while (result == CAMERA_OK && camera->queued == 0 && timeout_ms > 0 && is_driven(camera)) {
@@ -126,11 +139,20 @@ static CameraResult grab(Camera *base, void *pixels, double timeout_ms, CameraFr
     const Pending pending = camera->queue[0];
     memmove(camera->queue, camera->queue + 1, --camera->queued * sizeof pending);
     *frame = pending.frame;
-    return simulated_render(camera, &pending, pixels, error) ? CAMERA_OK : CAMERA_FAILED;
+    frame->buffer = frame_buffers_find(base->buffers, BUFFER_FREE);
+    if (!frame->buffer) {
+        error_set(error, ERROR_FAILED, "all of its buffers are lent");
+        return CAMERA_FAILED;
+    }
+    frame->buffer->state = BUFFER_LENT;
+    frame->raw = raw_layout(camera);
+    frame->raw.data = frame->buffer->memory;
+    return simulated_render(camera, &pending, frame->buffer->memory, error) ? CAMERA_OK : CAMERA_FAILED;
 }
 
 Camera *simulated_camera(SimulatedScanner *simulated, int index, Error *error) {
     static const CameraBackend BACKEND = {.prefix = "simulator",
+                                          .lends_buffers = true,
                                           .close = rest,
                                           .configure = configure,
                                           .set_exposure = set_exposure,

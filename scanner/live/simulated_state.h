@@ -18,6 +18,7 @@ typedef struct {
     Camera camera;
     SimulatedScanner *simulated;
     int index;
+    PixelFormat format;
     Pending queue[MAX_QUEUED_FRAMES];
     uint32_t queued;
     Pending newest;
@@ -49,4 +50,5 @@ struct SimulatedScanner {
 };
 
 bool simulated_move(SimulatedScanner *simulated, double distance_mm, Error *error);
-bool simulated_render(SimulatedCamera *camera, const Pending *pending, void *pixels, Error *error);
+/* In the camera's pixel format. */
+bool simulated_render(SimulatedCamera *camera, const Pending *pending, uint8_t *bytes, Error *error);

@@ -11,7 +11,10 @@ typedef struct {
     Camera *camera;     /* NULL while it is disconnected. */
     double exposure_ms; /* As last asked for. */
     CameraFrame newest;
-    bool has_newest; /* Since it was started. */
+    bool has_newest;      /* Since it was started. */
+    FrameBuffers buffers; /* That the camera fills. The capture's frames stay in them until the next scan. */
+    void *pixels[MAX_FRAMES]; /* For those that are unpacked on the host, or that the camera copies. */
+    bool has_pinned_pixels;
     Image spare;     /* For frames that are not part of the capture. */
     Glance *glances; /* One for each slide of the playlist. */
     Glance witness;  /* The last of the exposure before. */
@@ -57,7 +60,8 @@ bool scanner_show_level(Scanner *scanner, uint8_t level, Error *error);
 bool scanner_drain(Scanner *scanner, double quiet_ms, Error *error);
 /* Brings about frames that are exposed from now on. */
 bool scanner_trigger(Scanner *scanner, Error *error);
-/* The next frame of a camera. With `is_in_series`, it must follow the one before without a gap. */
+/* Borrows a camera's next frame, as its `newest`; `pixels` are those of camera_borrow. With `is_in_series`,
+ * it must follow the one before without a gap. */
 Outcome scanner_receive(Scanner *scanner, int camera, void *pixels, bool is_in_series, Error *error);
 /* A new frame of each camera, in its spare image, after a wait. */
 Outcome scanner_snap(Scanner *scanner, double wait_ms, Error *error);

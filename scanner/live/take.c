@@ -75,10 +75,11 @@ static uint32_t frame_of_step(const Run *run, uint32_t step) {
     return frame < count ? run->exposure * count + frame : MAX_FRAMES;
 }
 
-static const Image *image_of_step(const Run *run, int camera, uint32_t step) {
-    const uint32_t frame = frame_of_step(run, step);
-    return frame < MAX_FRAMES ? &run->scanner->capture.frames[camera][frame].image
-                              : &run->scanner->channels[camera].spare;
+/* A frame that is grey as it came is the capture's image, right where the camera wrote it. */
+static void keep_frame(Frame *frame, const RawFrame *raw, void *own_pixels) {
+    const bool is_grey = raw_frame_is_grey(raw);
+    frame->image.pixels = is_grey ? (void *)raw->data : own_pixels;
+    frame->raw = is_grey ? (RawFrame){0} : *raw;
 }
 
 static Outcome receive(const Run *run, int camera, uint32_t step, Error *error) {
@@ -86,14 +87,17 @@ static Outcome receive(const Run *run, int camera, uint32_t step, Error *error) 
     const Channel *channel = &scanner->channels[camera];
     const uint64_t before_ns = channel->newest.timestamp_ns;
     const bool is_in_series = is_stored(scanner) && step > 0;
-    Outcome outcome =
-        scanner_receive(scanner, camera, image_of_step(run, camera, step)->pixels, is_in_series, error);
+    const uint32_t frame = frame_of_step(run, step);
+    void *pixels = frame < MAX_FRAMES ? channel->pixels[frame] : channel->spare.pixels;
+    Outcome outcome = scanner_receive(scanner, camera, pixels, is_in_series, error);
     if (outcome == SHOT_GOOD && is_in_series && scanner->setup.trigger == TRIGGER_HARDWARE) {
         outcome = check_pace(scanner, channel, before_ns, error);
     }
-    const uint32_t frame = frame_of_step(run, step);
-    if (outcome == SHOT_GOOD && frame < MAX_FRAMES && run->listener->on_frame) {
-        run->listener->on_frame(run->listener->context, camera, frame);
+    if (outcome == SHOT_GOOD && frame < MAX_FRAMES) {
+        keep_frame(&scanner->capture.frames[camera][frame], &channel->newest.raw, pixels);
+        if (run->listener->on_frame) {
+            run->listener->on_frame(run->listener->context, camera, frame);
+        }
     }
     return outcome;
 }
@@ -102,7 +106,10 @@ static Outcome judge(const Run *run, int camera, uint32_t step, Error *error) {
     Scanner *scanner = run->scanner;
     const Playlist *playlist = &scanner->playlist;
     Channel *channel = &scanner->channels[camera];
-    glance_take(image_of_step(run, camera, step), &channel->glances[step]);
+    glance_take_raw(&channel->newest.raw, &channel->glances[step]);
+    if (frame_of_step(run, step) == MAX_FRAMES) {
+        camera_frame_release(&channel->newest);
+    }
     bool is_sound = true;
     if (frame_of_step(run, step) < MAX_FRAMES) {
         is_sound =
@@ -170,15 +177,34 @@ static Outcome take_run(const Run *run, Error *error) {
     return SHOT_GOOD;
 }
 
+/* The cameras get the buffers of the scan before back. */
+static void release_frames(Scanner *scanner) {
+    for (int camera = 0; camera < scanner->capture.camera_count; camera++) {
+        Channel *channel = &scanner->channels[camera];
+        frame_buffers_recall(&channel->buffers, BUFFER_LENT);
+        for (uint32_t i = 0; i < capture_frame_count(&scanner->capture); i++) {
+            Frame *frame = &scanner->capture.frames[camera][i];
+            frame->image.pixels = channel->pixels[i];
+            frame->raw = (RawFrame){0};
+        }
+    }
+}
+
 static Outcome attempt(Scanner *scanner, const ScanListener *listener, Error *error) {
+    release_frames(scanner);
     Outcome outcome = scanner_make_ready(scanner, scanner->setup.trigger, error) ? SHOT_GOOD : SHOT_FAILED;
     for (uint32_t i = 0; outcome == SHOT_GOOD && i < scanner->setup.exposure_count; i++) {
         outcome = take_run(&(Run){scanner, listener, i}, error);
     }
     if (outcome != SHOT_GOOD) {
         scanner_flush(scanner);
+        release_frames(scanner);
     }
     return outcome;
+}
+
+void scanner_unpack(Scanner *scanner) {
+    capture_unpack(&scanner->capture);
 }
 
 bool scanner_take(Scanner *scanner, const ScanListener *listener, Warnings *warnings, Error *error) {
@@ -188,6 +214,9 @@ bool scanner_take(Scanner *scanner, const ScanListener *listener, Warnings *warn
         const Outcome outcome = attempt(scanner, listener ? listener : &NOBODY, error);
         if (outcome != SHOT_SPOILT) {
             scanner->counts.scans += outcome == SHOT_GOOD;
+            if (!listener) {
+                scanner_unpack(scanner);
+            }
             return outcome == SHOT_GOOD;
         }
         if (retry == retries) {

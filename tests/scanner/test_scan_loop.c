@@ -255,6 +255,46 @@ static void a_scan_can_be_cancelled(void **state) {
     live_close(live);
 }
 
+/* The caller frees it. */
+static Cloud on_host(Live *live, Cloud cloud) {
+    assert_succeeds(cloud_move(&cloud, test_cpu(), &live->error), live->error);
+    return cloud;
+}
+
+static void raw_frames_give_the_cloud_that_their_record_gives(void **state) {
+    static const char *const formats[] = {"Mono10p", "Mono12Packed", "BayerRG8", "BayerGB12p"};
+    const ScanSettings settings = SCAN_DEFAULTS;
+    ScannerSetup setup = live_setup(2);
+    Live *live = live_open(test_device(state), &setup);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        for (int camera = 0; camera < MAX_CAMERAS; camera++) {
+            snprintf(setup.cameras[camera].pixel_format, SETUP_WORD_CAPACITY, "%s", formats[i]);
+        }
+        live_change(live, &setup);
+        inject(live, (Fault){FAULT_LATE, .camera = 1, .frame = 6, .amount = 1.0});
+        Cloud cloud;
+        Diagnosis diagnosis;
+        assert_succeeds(scanner_scan(live->scanner, live->reconstructor, &settings, &cloud, &diagnosis,
+                                     &live->warnings, &live->error),
+                        live->error);
+        assert_int_equal(scanner_counts(live->scanner).retries, i + 1);
+        assert_between(diagnosis.pixels_by_reason[0], 0.5 * cloud.count, cloud.count);
+        Cloud scanned = on_host(live, cloud);
+
+        const Capture *capture = scanner_capture(live->scanner);
+        assert_non_null(capture->frames[1][11].raw.data);
+        scanner_unpack(live->scanner);
+        assert_null(capture->frames[1][11].raw.data);
+        reconstructor_put_capture(live->reconstructor, capture);
+        assert_succeeds(reconstructor_run(live->reconstructor, &settings, &cloud, &live->error), live->error);
+        Cloud again = on_host(live, cloud);
+        assert_memory_equal(cloud_positions(&scanned), cloud_positions(&again), scanned.count * sizeof(Vec3));
+        cloud_free(&scanned);
+        cloud_free(&again);
+    }
+    live_close(live);
+}
+
 static void a_change_that_fails_keeps_the_scanner_working(void **state) {
     (void)state;
     ScannerSetup setup = live_setup(2);
@@ -277,6 +317,7 @@ static void a_change_that_fails_keeps_the_scanner_working(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH_DEVICES(every_wiring_measures_the_scene),
+        ON_BOTH_DEVICES(raw_frames_give_the_cloud_that_their_record_gives),
         ON_BOTH_DEVICES(a_spoilt_scan_is_taken_again),
         cmocka_unit_test(a_triggering_projector_is_held_to_its_pace),
         cmocka_unit_test(a_part_that_moves_is_noticed),

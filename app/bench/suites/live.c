@@ -24,21 +24,38 @@ static bool measure(Bench *bench, Live *live, const char *name, Error *error) {
     return bench_measure(bench, &(Benchmark){name, live, .run = scan, .started_ms = last_frame_ms}, error);
 }
 
-/* The last frame is the witness of motion; under the name `plain`, there is none, and it is a pattern's. */
-static bool measure_size(Bench *bench, const char *name, const char *plain, uint32_t width, uint32_t height,
-                         Error *error) {
-    if (!bench_wants(bench, name)) {
+typedef struct {
+    const char *name;  /* The last frame is the witness of motion; */
+    const char *plain; /* under this name there is none, and it is a pattern's. */
+    uint32_t width, height;
+    const char *pixel_format;
+} Case;
+
+static const Case CASES[] = {
+    {"live.1mp", "live.1mp.no_witness", 1280, 1024, "Mono8"},
+    {"live.5mp", "live.5mp.no_witness", 2448, 2048, "Mono8"},
+    {"live.5mp.mono12p", "live.5mp.mono12p.no_witness", 2448, 2048, "Mono12p"},
+    {"live.5mp.bayer8", "live.5mp.bayer8.no_witness", 2448, 2048, "BayerRG8"},
+    {"live.5mp.bayer12p", "live.5mp.bayer12p.no_witness", 2448, 2048, "BayerRG12p"},
+};
+
+static bool measure_case(Bench *bench, const Case *which, Error *error) {
+    if (!bench_wants(bench, which->name)) {
         return true;
     }
     ScannerSetup setup = setup_simulated(MAX_CAMERAS);
-    setup.simulated.width = width;
-    setup.simulated.height = height;
+    setup.simulated.width = which->width;
+    setup.simulated.height = which->height;
+    for (int camera = 0; camera < MAX_CAMERAS; camera++) {
+        snprintf(setup.cameras[camera].pixel_format, SETUP_WORD_CAPACITY, "%s", which->pixel_format);
+    }
     Live live = {.scanner = scanner_open(&setup, bench->device, error)};
     live.reconstructor =
         live.scanner ? reconstructor_create(bench->device, scanner_capture(live.scanner), error) : NULL;
     setup.checks_motion = false;
-    const bool done = live.reconstructor && measure(bench, &live, name, error) &&
-                      scanner_change(live.scanner, &setup, error) && measure(bench, &live, plain, error);
+    const bool done = live.reconstructor && measure(bench, &live, which->name, error) &&
+                      scanner_change(live.scanner, &setup, error) &&
+                      measure(bench, &live, which->plain, error);
     reconstructor_free(live.reconstructor);
     scanner_close(live.scanner);
     device_trim(bench->device);
@@ -46,8 +63,11 @@ static bool measure_size(Bench *bench, const char *name, const char *plain, uint
 }
 
 static bool run(Bench *bench, Error *error) {
-    return measure_size(bench, "live.1mp", "live.1mp.no_witness", 1280, 1024, error) &&
-           measure_size(bench, "live.5mp", "live.5mp.no_witness", 2448, 2048, error);
+    bool done = true;
+    for (size_t i = 0; done && i < COUNT_OF(CASES); i++) {
+        done = measure_case(bench, &CASES[i], error);
+    }
+    return done;
 }
 
 const Suite live_suite = {run};

@@ -88,8 +88,7 @@ typedef struct {
 
 static void put_frame(void *context, int camera, uint32_t frame) {
     const Delivery *delivery = context;
-    reconstructor_put_frame(delivery->reconstructor, camera, frame,
-                            delivery->capture->frames[camera][frame].image.pixels);
+    reconstructor_put_from(delivery->reconstructor, delivery->capture, camera, frame);
 }
 
 static bool check_can_scan(const Worker *worker, const Source *source, Error *error) {
@@ -189,6 +188,7 @@ static bool take_live(Worker *worker, Source *source, const char *name, Warnings
         worker_drop_live(worker);
         return false;
     }
+    capture_unpack(&source->capture);
     return true;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     void *device;
     bool is_gige;
     void *stream;
+    size_t payload_bytes;
 } AravisCamera;
 
 /* Guards loading, and Aravis's one list of devices. */
@@ -195,7 +196,7 @@ static Camera *open_camera(const char *serial, Error *error) {
     return &camera->genicam.camera;
 }
 
-/* The stream owns the buffers that wait in it. */
+/* The stream owns the ArvBuffers that wait in it, but not their memory. */
 static void stop(Camera *base) {
     AravisCamera *camera = (AravisCamera *)base;
     genicam_stop(&camera->genicam);
@@ -203,13 +204,27 @@ static void stop(Camera *base) {
         aravis.g_object_unref(camera->stream);
         camera->stream = NULL;
     }
+    frame_buffers_recall(base->buffers, BUFFER_QUEUED);
+}
+
+static CameraResult refill(Camera *base, Error *error) {
+    (void)error;
+    const AravisCamera *camera = (AravisCamera *)base;
+    for (FrameBuffer *buffer; (buffer = frame_buffers_find(base->buffers, BUFFER_FREE));) {
+        buffer->state = BUFFER_QUEUED;
+        aravis.arv_stream_push_buffer(
+            camera->stream, aravis.arv_buffer_new_full(camera->payload_bytes, buffer->memory, buffer, NULL));
+    }
+    return CAMERA_OK;
 }
 
 static bool open_stream(AravisCamera *camera, Error *error) {
     size_t bytes = 0;
-    if (!genicam_payload_bytes(&camera->genicam, &bytes, error)) {
+    if (!genicam_payload_bytes(&camera->genicam, &bytes, error) ||
+        !frame_buffers_fit(camera->genicam.camera.buffers, bytes, error)) {
         return false;
     }
+    camera->payload_bytes = bytes;
     GlibError *failure = NULL;
     camera->stream = aravis.arv_device_create_stream(camera->device, NULL, NULL, &failure);
     if (!check(camera, failure, error) || !(camera->stream || FAIL(error, "the camera opens no stream"))) {
@@ -222,10 +237,7 @@ static bool open_stream(AravisCamera *camera, Error *error) {
                             (int)MIN(4 * bytes, (size_t)1 << 28), "frame-retention", FRAME_RETENTION_US,
                             NULL);
     }
-    for (int i = 0; i < STREAM_BUFFERS; i++) {
-        aravis.arv_stream_push_buffer(camera->stream, aravis.arv_buffer_new_allocate(bytes));
-    }
-    return true;
+    return refill(&camera->genicam.camera, error) == CAMERA_OK;
 }
 
 static CameraResult start(Camera *base, Error *error) {
@@ -255,20 +267,23 @@ static Delivery describe(void *buffer) {
 }
 
 static CameraResult grab(Camera *base, void *pixels, double timeout_ms, CameraFrame *frame, Error *error) {
+    (void)pixels;
     AravisCamera *camera = (AravisCamera *)base;
     void *buffer = aravis.arv_stream_timeout_pop_buffer(camera->stream, (uint64_t)(timeout_ms * 1e3));
     if (!buffer) {
         return genicam_silence(&camera->genicam, error);
     }
-    const Delivery delivery = describe(buffer);
-    const bool grabbed = genicam_deliver(&camera->genicam, &delivery, pixels, frame, error);
-    aravis.arv_stream_push_buffer(camera->stream, buffer);
+    Delivery delivery = describe(buffer);
+    delivery.buffer = aravis.arv_buffer_get_user_data(buffer);
+    aravis.g_object_unref(buffer);
+    const bool grabbed = genicam_deliver(&camera->genicam, &delivery, frame, error);
     return genicam_result(&camera->genicam, grabbed, error);
 }
 
 const CameraBackend aravis_backend = {
     .prefix = "aravis",
     .broadcasts = true,
+    .lends_buffers = true,
     .list = list_cameras,
     .open = open_camera,
     .close = close_camera,
@@ -278,4 +293,5 @@ const CameraBackend aravis_backend = {
     .stop = stop,
     .trigger = genicam_trigger,
     .grab = grab,
+    .refill = refill,
 };

@@ -44,7 +44,8 @@ enum {
     F(void *, arv_device_create_stream, (void *device, void *callback, void *user, GlibError **error))        \
     F(void, arv_stream_push_buffer, (void *stream, void *buffer))                                             \
     F(void *, arv_stream_timeout_pop_buffer, (void *stream, uint64_t timeout_us))                             \
-    F(void *, arv_buffer_new_allocate, (size_t size))                                                         \
+    F(void *, arv_buffer_new_full, (size_t size, void *memory, void *user, void (*free_user)(void *)))        \
+    F(void *, arv_buffer_get_user_data, (void *buffer))                                                       \
     F(int, arv_buffer_get_status, (void *buffer))                                                             \
     F(const void *, arv_buffer_get_data, (void *buffer, size_t *size))                                        \
     F(uint64_t, arv_buffer_get_frame_id, (void *buffer))                                                      \

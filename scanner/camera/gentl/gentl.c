@@ -16,7 +16,9 @@ typedef struct {
 
     void *stream;
     void *event;
-    void *buffers[STREAM_BUFFERS];
+    void **handles; /* The producer's, for our buffers in their order, or else for its own. */
+    uint32_t handle_count;
+    bool has_own_memory; /* It refused ours, so its frames are copied. */
     size_t buffer_bytes;
     bool is_acquiring;
 } GentlCamera;
@@ -101,6 +103,13 @@ static Camera *open_camera(const char *serial, Error *error) {
     return base;
 }
 
+static void revoke_buffers(GentlCamera *camera) {
+    while (camera->handle_count > 0) {
+        camera->device.producer->DSRevokeBuffer(camera->stream, camera->handles[--camera->handle_count], NULL,
+                                                NULL);
+    }
+}
+
 /* Accepts a stream that is half set up. */
 static void stop(Camera *base) {
     GentlCamera *camera = (GentlCamera *)base;
@@ -116,10 +125,10 @@ static void stop(Camera *base) {
     if (camera->event) {
         producer->GCUnregisterEvent(camera->stream, GC_EVENT_NEW_BUFFER);
     }
-    for (int i = 0; i < STREAM_BUFFERS && camera->buffers[i]; i++) {
-        producer->DSRevokeBuffer(camera->stream, camera->buffers[i], NULL, NULL);
-        camera->buffers[i] = NULL;
-    }
+    revoke_buffers(camera);
+    free((void *)camera->handles);
+    camera->handles = NULL;
+    frame_buffers_recall(base->buffers, BUFFER_QUEUED);
     producer->DSClose(camera->stream);
     camera->stream = camera->event = NULL;
     camera->is_acquiring = false;
@@ -135,20 +144,69 @@ static bool find_buffer_bytes(GentlCamera *camera, Error *error) {
                       : genicam_payload_bytes(&camera->genicam, &camera->buffer_bytes, error);
 }
 
+static bool announce_our_buffers(GentlCamera *camera) {
+    const FrameBuffers *buffers = camera->genicam.camera.buffers;
+    for (uint32_t i = 0; i < buffers->count; i++, camera->handle_count++) {
+        if (camera->device.producer->DSAnnounceBuffer(camera->stream, buffers->items[i].memory,
+                                                      camera->buffer_bytes, NULL,
+                                                      &camera->handles[i]) != GC_SUCCESS) {
+            revoke_buffers(camera);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A frame grabber may reach only memory of its own, or only so many buffers. */
+static bool announce_buffers(GentlCamera *camera, Error *error) {
+    const Producer *producer = camera->device.producer;
+    FrameBuffers *buffers = camera->genicam.camera.buffers;
+    if (!frame_buffers_fit(buffers, MAX(camera->buffer_bytes, 1), error)) {
+        return false;
+    }
+    camera->handles = (void **)calloc(buffers->count, sizeof *camera->handles);
+    if (!camera->handles) {
+        return FAIL_MEMORY(error);
+    }
+    camera->has_own_memory = !announce_our_buffers(camera);
+    bool ready = true;
+    for (int i = 0; camera->has_own_memory && ready && i < STREAM_BUFFERS; i++) {
+        ready = GENTL(producer, error, DSAllocAndAnnounceBuffer, camera->stream, camera->buffer_bytes, NULL,
+                      &camera->handles[i]);
+        camera->handle_count += ready;
+    }
+    for (int i = 0; camera->has_own_memory && ready && i < STREAM_BUFFERS; i++) {
+        ready = GENTL(producer, error, DSQueueBuffer, camera->stream, camera->handles[i]);
+    }
+    return ready;
+}
+
+static bool queue_free_buffers(GentlCamera *camera, Error *error) {
+    const FrameBuffers *buffers = camera->genicam.camera.buffers;
+    for (uint32_t i = 0; !camera->has_own_memory && i < buffers->count; i++) {
+        if (buffers->items[i].state == BUFFER_FREE) {
+            if (!GENTL(camera->device.producer, error, DSQueueBuffer, camera->stream, camera->handles[i])) {
+                return false;
+            }
+            buffers->items[i].state = BUFFER_QUEUED;
+        }
+    }
+    return true;
+}
+
+static CameraResult refill(Camera *base, Error *error) {
+    GentlCamera *camera = (GentlCamera *)base;
+    return genicam_result(&camera->genicam, queue_free_buffers(camera, error), error);
+}
+
 static bool open_stream(GentlCamera *camera, Error *error) {
     const Producer *producer = camera->device.producer;
     char id[1024] = "";
-    bool ready =
+    const bool ready =
         GENTL(producer, error, DevGetDataStreamID, camera->device.handle, 0, id, &(size_t){sizeof id - 1}) &&
         GENTL(producer, error, DevOpenDataStream, camera->device.handle, id, &camera->stream) &&
-        find_buffer_bytes(camera, error);
-    for (int i = 0; ready && i < STREAM_BUFFERS; i++) {
-        ready = GENTL(producer, error, DSAllocAndAnnounceBuffer, camera->stream, camera->buffer_bytes, NULL,
-                      &camera->buffers[i]);
-    }
-    for (int i = 0; ready && i < STREAM_BUFFERS; i++) {
-        ready = GENTL(producer, error, DSQueueBuffer, camera->stream, camera->buffers[i]);
-    }
+        find_buffer_bytes(camera, error) && announce_buffers(camera, error) &&
+        queue_free_buffers(camera, error);
     camera->is_acquiring =
         ready &&
         GENTL(producer, error, GCRegisterEvent, camera->stream, GC_EVENT_NEW_BUFFER, &camera->event) &&
@@ -210,7 +268,28 @@ static Delivery describe(const GentlCamera *camera, void *buffer) {
     return delivery;
 }
 
+/* Gives the delivery one of our buffers, with the frame in it. */
+static bool claim_buffer(GentlCamera *camera, void *handle, Delivery *delivery, Error *error) {
+    const FrameBuffers *buffers = camera->genicam.camera.buffers;
+    for (uint32_t i = 0; i < camera->handle_count; i++) {
+        if (camera->handles[i] == handle) {
+            delivery->buffer =
+                camera->has_own_memory ? frame_buffers_find(buffers, BUFFER_FREE) : &buffers->items[i];
+        }
+    }
+    if (!delivery->buffer || delivery->buffer->state == BUFFER_LENT) {
+        return FAIL(error, "the producer has filled a buffer that it was not given");
+    }
+    const bool is_in_place = (uintptr_t)delivery->data - (uintptr_t)delivery->buffer->memory < buffers->bytes;
+    if (delivery->data && !is_in_place) {
+        delivery->data = memcpy(delivery->buffer->memory, delivery->data, delivery->size);
+    }
+    return !camera->has_own_memory ||
+           GENTL(camera->device.producer, error, DSQueueBuffer, camera->stream, handle);
+}
+
 static CameraResult grab(Camera *base, void *pixels, double timeout_ms, CameraFrame *frame, Error *error) {
+    (void)pixels;
     GentlCamera *camera = (GentlCamera *)base;
     const Producer *producer = camera->device.producer;
     struct {
@@ -223,9 +302,9 @@ static CameraResult grab(Camera *base, void *pixels, double timeout_ms, CameraFr
     }
     bool grabbed = producer_check(producer, status, "EventGetData", error);
     if (grabbed) {
-        const Delivery delivery = describe(camera, filled.buffer);
-        grabbed = genicam_deliver(&camera->genicam, &delivery, pixels, frame, error);
-        grabbed = GENTL(producer, error, DSQueueBuffer, camera->stream, filled.buffer) && grabbed;
+        Delivery delivery = describe(camera, filled.buffer);
+        grabbed = claim_buffer(camera, filled.buffer, &delivery, error) &&
+                  genicam_deliver(&camera->genicam, &delivery, frame, error);
     }
     return genicam_result(&camera->genicam, grabbed, error);
 }
@@ -233,6 +312,7 @@ static CameraResult grab(Camera *base, void *pixels, double timeout_ms, CameraFr
 const CameraBackend gentl_backend = {
     .prefix = "gentl",
     .broadcasts = true,
+    .lends_buffers = true,
     .list = gentl_list,
     .open = open_camera,
     .close = close_camera,
@@ -242,4 +322,5 @@ const CameraBackend gentl_backend = {
     .stop = stop,
     .trigger = genicam_trigger,
     .grab = grab,
+    .refill = refill,
 };

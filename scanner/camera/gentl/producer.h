@@ -68,6 +68,7 @@ enum {
     F(DevOpenDataStream, (void *device, const char *id, void **stream))                                       \
     F(DevClose, (void *device))                                                                               \
     F(DSGetInfo, (void *stream, int32_t what, int32_t *type, void *value, size_t *size))                      \
+    F(DSAnnounceBuffer, (void *stream, void *memory, size_t size, void *user, void **buffer))                 \
     F(DSAllocAndAnnounceBuffer, (void *stream, size_t size, void *user, void **buffer))                       \
     F(DSQueueBuffer, (void *stream, void *buffer))                                                            \
     F(DSGetBufferInfo, (void *stream, void *buffer, int32_t what, int32_t *type, void *value, size_t *size))  \

@@ -124,6 +124,36 @@ static void lost_and_partial_frames_show(void **state) {
     camera_close(camera);
 }
 
+static void borrowed_frames_stay_in_our_memory_and_outlive_the_camera(void **state) {
+    (void)state;
+    for (int refuses = 0; refuses <= 1; refuses++) {
+        fake->refuses_memory = refuses;
+        CameraFrame frames[STREAM_BUFFERS + 4];
+        FrameBuffers buffers = {test_cpu(), .most_lent = COUNT_OF(frames)};
+        Camera *camera = open_test_camera(NAME);
+        camera_use_buffers(camera, &buffers);
+        restart_camera(camera, (CameraSettings){.pixel_format = "Mono12p"});
+        const uint64_t first = fake->number;
+        Error error;
+        for (size_t i = 0; i < COUNT_OF(frames); i++) {
+            assert_camera(camera_borrow(camera, NULL, PATIENT_MS, &frames[i], &error), error);
+            assert_ptr_equal(frames[i].raw.data, frames[i].buffer->memory);
+            assert_int_equal(frames[i].raw.data == fake->last_filled, !refuses);
+        }
+        restart_camera(camera, (CameraSettings){.pixel_format = "Mono12p"});
+        for (int i = 0; i < 3 * STREAM_BUFFERS; i++) {
+            take_frame(camera, pixels);
+        }
+        const Camera closed = *camera;
+        camera_close(camera);
+        for (size_t i = 0; i < COUNT_OF(frames); i++) {
+            camera_frame_unpack(&frames[i], pixels);
+            expect_picture(&closed, first + i);
+        }
+        frame_buffers_free(&buffers);
+    }
+}
+
 static void an_unplugged_camera_is_told_from_a_slow_one(void **state) {
     (void)state;
     Camera *camera = open_test_camera(NAME);
@@ -241,6 +271,7 @@ int main(void) {
         WITH_FAKE(settings_reach_the_registers),
         WITH_FAKE(what_it_cannot_do_is_refused_with_what_it_can),
         WITH_FAKE(lost_and_partial_frames_show),
+        WITH_FAKE(borrowed_frames_stay_in_our_memory_and_outlive_the_camera),
         WITH_FAKE(an_unplugged_camera_is_told_from_a_slow_one),
         WITH_FAKE(failures_to_open_are_named),
         WITH_FAKE(a_broken_or_repeated_producer_hides_no_camera),

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "scanner/camera/pixel_format.h"
+#include "scanner/camera/unpack.h"
 #include "tests/support/testing.h"
 
 static PixelFormat format_named(const char *name) {
@@ -113,11 +113,54 @@ static void bayer_leaves_no_mosaic_and_no_shift(void **state) {
     }
 }
 
+static void the_kernel_agrees_with_single_pixels_and_the_host(void **state) {
+    Device *device = test_device(state);
+    static const char *const names[] = {"Mono8",     "Mono10",       "Mono16",       "Mono10p",
+                                        "Mono12p",   "Mono10Packed", "Mono12Packed", "BayerRG8",
+                                        "BayerGB12", "BayerGR10p",   "BayerBG12p",   "BayerRG12Packed",
+                                        "RGB8"};
+    static uint8_t bytes[1 << 16];
+    static uint16_t on_host[1 << 14];
+    static uint16_t from_device[1 << 14];
+    Random random = {2};
+    for (size_t trial = 0; trial < 8 * COUNT_OF(names); trial++) {
+        RawFrame raw = {.format = format_named(names[trial % COUNT_OF(names)]), .data = bytes};
+        raw.width = 1 + random_below(&random, 70);
+        raw.height = 1 + random_below(&random, 150);
+        raw.padding = random_below(&random, 3);
+        raw.size = raw_frame_bytes(&raw);
+        for (size_t i = 0; i < raw.size; i++) {
+            bytes[i] = (uint8_t)random_below(&random, i % 2 && raw.format.bits == 12 ? 17 : 256);
+        }
+        assert_true(raw_frame_unpack(&raw, on_host));
+        const UnpackArgs reader = raw_frame_reader(&raw);
+        const uint32_t count = raw.width * raw.height;
+        for (uint32_t i = 0; i < count; i++) {
+            const uint16_t sample = grey_sample(&reader, (int32_t)(i % raw.width), (int32_t)(i / raw.width));
+            assert_true(raw.format.bits > 8 ? on_host[i] == sample
+                                            : ((uint8_t *)on_host)[i] == narrow_sample(sample));
+        }
+
+        const size_t grey_bytes = (size_t)count * pixel_format_type(raw.format);
+        uint8_t *data = device_alloc(device, raw.size);
+        void *grey = device_alloc(device, grey_bytes);
+        device_upload(device, data, bytes, raw.size);
+        device_fill(device, grey, 0xA5, grey_bytes);
+        raw.data = data;
+        raw_frame_unpack_on(device, &raw, grey);
+        device_download(device, from_device, grey, grey_bytes);
+        assert_memory_equal(from_device, on_host, grey_bytes);
+        device_free(device, data);
+        device_free(device, grey);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(packed_bytes_follow_the_standard),
         cmocka_unit_test(any_size_and_padding_comes_back),
         cmocka_unit_test(bayer_leaves_no_mosaic_and_no_shift),
+        ON_BOTH_DEVICES(the_kernel_agrees_with_single_pixels_and_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

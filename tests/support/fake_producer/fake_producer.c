@@ -14,14 +14,15 @@ enum {
     NOT_AVAILABLE = -1014,
     DESCRIPTION_ADDRESS = 0x10000,
     ROW_PADDING = 4,
-    MAX_QUEUED = 64,
+    MAX_QUEUED = 512,
 };
 
 typedef struct {
     size_t filled;
     uint64_t number;
     uint8_t incomplete;
-    uint8_t data[];
+    uint8_t *data;
+    uint8_t own_memory[];
 } Buffer;
 
 FakeCamera fake_camera;
@@ -61,12 +62,23 @@ static void expose(Buffer *buffer) {
     buffer->filled = stride * (registers[FAKE_HEIGHT] - fake_camera.cuts_next);
     buffer->incomplete = fake_camera.spoils_next;
     fake_camera.cuts_next = fake_camera.spoils_next = false;
-    memset(buffer->data, 0, buffer->filled);
+    fake_camera.last_filled = buffer->data;
+    const uint8_t *picture =
+        fake_camera.picture_count
+            ? fake_camera.pictures[fake_camera.pictures_sent++ % fake_camera.picture_count]
+            : NULL;
     for (uint32_t y = 0; y < registers[FAKE_HEIGHT]; y++) {
-        for (uint32_t bit = 0; bit < registers[FAKE_WIDTH] * bits; bit++) {
+        uint8_t *byte = buffer->data + y * stride;
+        uint32_t waiting = 0;
+        uint32_t waiting_bits = 0;
+        for (uint32_t x = 0; x < registers[FAKE_WIDTH]; x++) {
             const uint32_t value =
-                fake_camera_value(registers[FAKE_X] + bit / bits, registers[FAKE_Y] + y, buffer->number);
-            buffer->data[y * stride + bit / 8] |= (value >> (12 - bits + bit % bits) & 1) << bit % 8;
+                picture ? *picture++ * 257U >> 4
+                        : fake_camera_value(registers[FAKE_X] + x, registers[FAKE_Y] + y, buffer->number);
+            waiting |= value >> (12 - bits) << waiting_bits;
+            for (waiting_bits += bits; waiting_bits >= 8; waiting_bits -= 8, waiting >>= 8) {
+                *byte++ = (uint8_t)waiting;
+            }
         }
     }
 }
@@ -150,10 +162,23 @@ int32_t IFGetDeviceInfo(void *link, const char *id, int32_t what, int32_t *type,
                      value, size);
 }
 
-int32_t DSAllocAndAnnounceBuffer(void *stream, size_t size, void *user, void **buffer) {
+static int32_t announce(uint8_t *memory, size_t size, void **handle) {
+    Buffer *buffer = calloc(1, sizeof(Buffer) + (memory ? 0 : size));
+    if (!buffer) {
+        return IO_ERROR;
+    }
+    buffer->data = memory ? memory : buffer->own_memory;
     fake_camera.open_handles++;
-    *buffer = calloc(1, sizeof(Buffer) + size);
-    return *buffer ? GC_SUCCESS : IO_ERROR;
+    *handle = buffer;
+    return GC_SUCCESS;
+}
+
+int32_t DSAnnounceBuffer(void *stream, void *memory, size_t size, void *user, void **buffer) {
+    return fake_camera.refuses_memory ? NOT_AVAILABLE : announce(memory, size, buffer);
+}
+
+int32_t DSAllocAndAnnounceBuffer(void *stream, size_t size, void *user, void **buffer) {
+    return announce(NULL, size, buffer);
 }
 
 // clang-format off

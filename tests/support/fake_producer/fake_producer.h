@@ -34,6 +34,11 @@ typedef struct {
     uint64_t number; /* Of the next frame. */
     bool spoils_next, cuts_next;
     bool is_unplugged, is_taken;
+    bool refuses_memory; /* It takes only buffers of its own. */
+    /* Of 8 bits and the frames' size. If there are any, it sends them in turn, and then again. */
+    const uint8_t *pictures[64];
+    uint32_t picture_count, pictures_sent;
+    const uint8_t *last_filled;
     int open_handles;
 } FakeCamera;
 

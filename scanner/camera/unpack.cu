@@ -1,0 +1,4 @@
+#include "gpu/entry.cuh"
+#include "scanner/camera/unpack_kernel.h"
+
+CUDA_PIXEL_ENTRY(unpack_pixel, UnpackArgs)
