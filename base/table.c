@@ -123,7 +123,8 @@ typedef struct {
 typedef struct {
     Table *table;
     const char *const *known_names;
-    char *copy; /* Room for any line. */
+    int min_numbers; /* In a row. */
+    char *copy;      /* Room for any line. */
 } Survey;
 
 /* Counts the cells that are known names or, without `names`, numbers. Leaves them in the table. */
@@ -183,9 +184,9 @@ static uint64_t find_header(const Survey *survey, bool *in_comment) {
 }
 
 /* Titles have numbers in them too, such as dates and counts; and a row may begin with a point's name. */
-static bool looks_like_row(const Table *table, Division numbers) {
-    return numbers.matches >= 2 &&
-           (holds_number(table->cells[0]) || numbers.matches >= MAX(3, numbers.cells - 2));
+static bool looks_like_row(const Survey *survey, Division numbers) {
+    return numbers.matches >= survey->min_numbers &&
+           (holds_number(survey->table->cells[0]) || numbers.matches >= MAX(3, numbers.cells - 2));
 }
 
 static void settle_columns(const Survey *survey, const char *line, Division numbers, bool header_in_comment) {
@@ -223,7 +224,7 @@ static bool find_first_row(const Survey *survey, uint64_t header_line, bool head
             continue;
         }
         const Division numbers = divide_best(survey, line, NULL);
-        if (table->has_header && !header_in_comment ? numbers.matches > 0 : looks_like_row(table, numbers)) {
+        if (table->has_header && !header_in_comment ? numbers.matches > 0 : looks_like_row(survey, numbers)) {
             table->first_row_line = reader->line;
             settle_columns(survey, line, numbers, header_in_comment);
             return true;
@@ -238,12 +239,13 @@ static bool find_first_row(const Survey *survey, uint64_t header_line, bool head
                                            MAX_TABLE_COLUMNS));
 }
 
-bool table_start(Table *table, Reader *reader, const char *const *known_names, Error *error) {
+static bool start(Table *table, Reader *reader, const char *const *known_names, int min_numbers,
+                  Error *error) {
     table->reader = reader;
     table->column_count = 0;
     table->title_line = 0;
     table->separator = ' ';
-    const Survey survey = {table, known_names, malloc(MIN(reader->size, READER_CAPACITY) + 1)};
+    const Survey survey = {table, known_names, min_numbers, malloc(MIN(reader->size, READER_CAPACITY) + 1)};
     if (!survey.copy) {
         return FAIL_MEMORY(error);
     }
@@ -257,6 +259,14 @@ bool table_start(Table *table, Reader *reader, const char *const *known_names, E
         table_rewind(table);
     }
     return found;
+}
+
+bool table_start(Table *table, Reader *reader, const char *const *known_names, Error *error) {
+    return start(table, reader, known_names, 2, error);
+}
+
+bool table_start_list(Table *table, Reader *reader, const char *const *known_names, Error *error) {
+    return start(table, reader, known_names, 1, error);
 }
 
 void table_rewind(Table *table) {

@@ -38,6 +38,9 @@ typedef struct {
  * list that ends with NULL), and at least two. Without one, rows begin with the first line of numbers. */
 bool table_start(Table *table, Reader *reader, const char *const *known_names, Error *error);
 
+/* The same for a list whose rows begin with their only number, such as a stamp before a file's name. */
+bool table_start_list(Table *table, Reader *reader, const char *const *known_names, Error *error);
+
 /* Goes back to before the first row. */
 void table_rewind(Table *table);
 
