@@ -53,7 +53,9 @@ bool file_read(const char *path, uint64_t limit, Bytes *bytes, Error *error) {
 Path path_aside(const char *path) {
     static atomic_uint serial;
     char name[64];
-    snprintf(name, sizeof name, ".nonius-%u-%u.part", platform_process_id(), atomic_fetch_add(&serial, 1));
+    /* A process id comes round again, and may find what a killed process left under it. */
+    snprintf(name, sizeof name, ".nonius-%u-%u-%.0f.part", platform_process_id(),
+             atomic_fetch_add(&serial, 1), 1e3 * platform_clock_ms());
     return path_join(path_folder(path).text, name);
 }
 

@@ -168,6 +168,17 @@ static bool check_destination(const char *folder, Error *error) {
     return is_readable;
 }
 
+/* A kill between writing a project and clearing the journal must not leave the same work twice, once as the
+ * project's and once as unsaved work that belongs elsewhere. So the journal names the new project first. */
+static void bind_journal(Worker *worker, const char *folder) {
+    if (worker->journal.lock && worker_has_unsaved_work(worker) &&
+        strcmp(folder, worker->state.project.text) != 0) {
+        ProjectFile file = current_file(worker);
+        file.project = path_join("", folder);
+        journal_record(&worker->journal, &file, &(Error){0});
+    }
+}
+
 /* The data comes first, under names that the old project.json does not use; so until that is replaced, the
  * old project is whole. */
 static bool write_project(Worker *worker, const char *folder, Error *error) {
@@ -187,8 +198,12 @@ static bool write_project(Worker *worker, const char *folder, Error *error) {
     }
     const Path data = path_join(folder, DATA_FOLDER_NAME);
     platform_flush(data.text);
-    if (written && project_file_write(folder, false, &file, error)) {
-        return true;
+    if (written) {
+        bind_journal(worker, folder);
+        if (project_file_write(folder, false, &file, error)) {
+            return true;
+        }
+        worker_record(worker);
     }
     for (int i = 0; i < file.list.count; i++) {
         if (is_new[i]) {

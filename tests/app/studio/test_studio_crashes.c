@@ -148,6 +148,21 @@ static void check_all_are_there(const Finished *finished) {
     }
 }
 
+static bool print_name(void *context, const char *name) {
+    const Path path = path_join(context, name);
+    print_error("left: %s\n", path.text);
+    platform_list_folder(path.text, print_name, (void *)path.text);
+    return true;
+}
+
+/* A kill's moment cannot be repeated, so a failure says all that it left. */
+static void expect_entries(Path folder, size_t count, int seed) {
+    if (count_entries(folder) != count) {
+        platform_list_folder(folder.text, print_name, folder.text);
+        CHECK(false, "after kill %d, %s should hold %zu entries", seed, folder.text, count);
+    }
+}
+
 static void every_finished_scan_survives_a_kill_at_any_moment(void **state) {
     (void)state;
     const Path project = test_path("victim.nonius");
@@ -172,10 +187,10 @@ static void every_finished_scan_survives_a_kill_at_any_moment(void **state) {
         if (seed % KILLS_PER_PROJECT == 0) {
             studio_save(studio, project.text);
             const int saved = settled()->scan_count;
-            assert_int_equal(count_entries(path_join(project.text, "data")), saved);
-            assert_int_equal(count_entries(project), 2);
+            expect_entries(path_join(project.text, "data"), (size_t)saved, seed);
+            expect_entries(project, 2, seed);
             sitting_close();
-            assert_int_equal(count_entries(test_path("victim/unsaved")), 0);
+            expect_entries(test_path("victim/unsaved"), 0, seed);
             file_remove_tree(project.text);
             finished.count = 0;
         }
