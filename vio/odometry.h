@@ -25,6 +25,8 @@ typedef struct {
     uint64_t blank_frames;              /* Black, or without texture. */
     uint64_t repeated_frames;           /* The same picture again. */
     uint64_t pattern_frames;            /* Lit by the projector's fringes. */
+    uint64_t unmatched_frames;          /* Unlike the one before, as after a flash. */
+    uint64_t invalid_samples;           /* Not finite. */
 } OdometryCounts;
 
 Odometry *odometry_create(Device *device, const SensorRig *rig, const OdometrySettings *settings,

@@ -1,0 +1,43 @@
+/* The features that are being followed. Pixels here are those of the pyramid's first level, and so is `lens`.
+ */
+#pragma once
+
+#include "vio/lens.h"
+#include "vio/tracker/flow.h"
+
+typedef struct {
+    Feature feature;
+    Vec2 parallax_per_s; /* How its ray last moved, beyond what the gyro explained. */
+    Mat2 anchor_shape;
+    uint32_t anchor; /* Its place among the Flow's anchors. */
+    bool renews_anchor;
+} Track;
+
+typedef struct {
+    Track tracks[MAX_FEATURES]; /* By rising id. */
+    uint32_t count;
+    uint32_t next_id;
+} Tracks;
+
+/* From the frame that the tracks stand in to the new one. */
+typedef struct {
+    Mat3d later_from_earlier;
+    double seconds;
+} CameraStep;
+
+/* A job for each track. */
+void tracks_predict(const Tracks *tracks, const TrackingLens *lens, const CameraStep *step, KltJob *jobs);
+
+/* Moves the tracks to the new frame, and ends those that were lost or move unlike the scene. */
+void tracks_update(Tracks *tracks, const TrackingLens *lens, const CameraStep *step,
+                   const KltResult *results);
+
+/* Ends the younger of tracks that have run together, and starts new ones at the best corners where the
+ * picture has fewest, up to `wanted` in all. Reorders `corners`. */
+typedef struct {
+    Vec2 pixel;
+    float score;
+} Corner;
+
+void tracks_replenish(Tracks *tracks, const TrackingLens *lens, Corner *corners, uint32_t corner_count,
+                      uint32_t wanted);
