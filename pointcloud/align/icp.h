@@ -16,8 +16,8 @@ typedef struct {
 /* Start from {0}. */
 typedef struct {
     double reach; /* How far the start may be off, in the clouds' unit; 0 for a fifth of their radius. */
-    uint32_t iterations; /* At most; 0 for 40. */
-    bool never_stops_early;
+    uint32_t iterations;          /* At most; 0 for 40. */
+    bool never_stops_early;       /* Nor does it thin the samples while the pose is rough: for timing. */
     const PoseInformation *prior; /* How well the starting pose is known; or NULL. */
 } IcpSettings;
 
@@ -38,7 +38,7 @@ typedef struct {
     uint32_t iterations;
 } IcpResult;
 
-/* Both views are on one device, which is waited for once. `settings` may be NULL. Views that do not meet are
- * no failure: they keep the starting pose, with an overlap of 0. */
+/* Both views are on one device, which iterates without the host. `settings` may be NULL. Views that do not
+ * meet are no failure: they keep the starting pose, with an overlap of 0. */
 bool align_icp(const AlignView *fixed, const AlignView *moving, Pose start, const IcpSettings *settings,
                IcpResult *result, Error *error);

@@ -1,8 +1,8 @@
 /* Opening files into the scan list, and exporting scans. */
 #include "app/studio/folders.h"
 #include "app/studio/json.h"
-#include "app/studio/merge.h"
 #include "app/studio/worker.h"
+#include "pointcloud/merge.h"
 #include "scanner/scan_image.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "app/studio/merge.h"
+#include "pointcloud/merge.h"
 
 static void keep_common_columns(Cloud *merged, const Cloud *part, Warnings *warnings) {
     for (int i = merged->column_count - 1; i > 0; i--) {

@@ -1,0 +1,221 @@
+/* Many guesses are tried on the landmarks, a few of them on a thinned set of the samples, and one on all. */
+#include "pointcloud/align/pair.h"
+
+#include "pointcloud/align/fit.h"
+
+#include <stdlib.h>
+
+enum {
+    GUESSES = 64,
+    GUESS_ITERATIONS = 7,
+    PLACING_SAMPLES = 1536,
+    PLACING_ITERATIONS = 12,
+    FINAL_ITERATIONS = 25,
+    VERDICT_SAMPLES = 8192,
+    ROUGH_ITERATIONS = 60,
+};
+
+/* In voxels. */
+static const double GUESS_WIDTH = 2.5;
+static const double PLACING_WIDTH = 0.8;
+static const double LEAST_DIFFERENCE = 1.5;
+/* A rival with this share of the best pose's area, and hardly more conflict, could be the true one. */
+static const double RIVAL_AREA = 0.5;
+static const double RIVAL_CONFLICT = 0.004;
+
+typedef struct {
+    const Landmarks *fixed, *moving;
+    Device *device;
+    uint32_t count;
+    Contact contacts[GUESSES];
+    Fit fits[GUESSES];
+    Evidence evidence[GUESSES];
+} Search;
+
+static bool fit_and_weigh(Search *search, double width, uint32_t iterations, Error *error) {
+    for (uint32_t i = 0; i < search->count; i++) {
+        search->fits[i] = fit_of(search->contacts[i], width * search->fixed->voxel);
+    }
+    if (search->count == 0 ||
+        !fits_run(search->device, search->fits, search->count, iterations, STEP_UNTIL_DONE, error)) {
+        return search->count == 0;
+    }
+    for (uint32_t i = 0; i < search->count; i++) {
+        search->contacts[i] = search->fits[i].contact;
+    }
+    return contacts_weigh(search->device, search->contacts, search->count, 1.0f, search->evidence, error);
+}
+
+/* Lists the best contacts that differ from each other, and returns their number. */
+static uint32_t rank_distinct(const Search *search, const double *scores, uint32_t ranked[MOST_PLACINGS]) {
+    bool is_out[GUESSES] = {false};
+    for (uint32_t count = 0; count < MOST_PLACINGS; count++) {
+        uint32_t best = GUESSES;
+        for (uint32_t i = 0; i < search->count; i++) {
+            best = !is_out[i] && (best == GUESSES || scores[i] > scores[best]) ? i : best;
+        }
+        if (best == GUESSES) {
+            return count;
+        }
+        ranked[count] = best;
+        for (uint32_t i = 0; i < search->count; i++) {
+            is_out[i] |= !(contact_distance(&search->contacts[i], search->contacts[best].pose) >
+                           LEAST_DIFFERENCE * search->fixed->voxel);
+        }
+    }
+    return MOST_PLACINGS;
+}
+
+/* Leaves the best guesses as contacts of the full surfaces. */
+static bool shortlist_guesses(Search *search, float sign, Error *error) {
+    search->count = GUESSES;
+    if (!guess_contacts(search->fixed, search->moving, sign, search->contacts, &search->count, error) ||
+        !fit_and_weigh(search, GUESS_WIDTH, GUESS_ITERATIONS, error)) {
+        return false;
+    }
+    /* Rough poses have some conflict however right they are, so it weighs less than it will later. */
+    double scores[GUESSES];
+    for (uint32_t i = 0; i < search->count; i++) {
+        scores[i] =
+            search->evidence[i].agreeing_area / (1.0 + 20.0 * evidence_conflict(&search->evidence[i]));
+    }
+    uint32_t ranked[MOST_PLACINGS];
+    search->count = rank_distinct(search, scores, ranked);
+    for (uint32_t i = 0; i < search->count; i++) {
+        Contact *contact = &search->contacts[i];
+        *contact = search->fits[ranked[i]].contact;
+        contact->fixed = search->fixed->view->surface;
+        contact->moving = search->moving->view->surface;
+        contact->samples = MIN(contact->moving.used_count, PLACING_SAMPLES);
+    }
+    return true;
+}
+
+static double placing_score(const Placing *placing) {
+    const double refused_share = 1e-6;
+    return evidence_score(&placing->evidence) * (placing->grade == GRADE_REFUSED ? refused_share
+                                                 : placing->can_slide            ? 0.5
+                                                                                 : 1.0);
+}
+
+static bool is_rival(const Placing *other, const Placing *best) {
+    return other->grade != GRADE_REFUSED && (!other->can_slide || best->can_slide) &&
+           other->evidence.agreeing_area > RIVAL_AREA * best->evidence.agreeing_area &&
+           evidence_conflict(&other->evidence) < 1.5 * evidence_conflict(&best->evidence) + RIVAL_CONFLICT;
+}
+
+static bool search_side(Search *search, float sign, Placings *placings, Error *error) {
+    if (!shortlist_guesses(search, sign, error) ||
+        !fit_and_weigh(search, PLACING_WIDTH, PLACING_ITERATIONS, error)) {
+        return false;
+    }
+    Placing all[MOST_PLACINGS];
+    double scores[MOST_PLACINGS];
+    for (uint32_t i = 0; i < search->count; i++) {
+        const IcpResult fit = fit_result(&search->fits[i], search->fixed->view, search->moving->view);
+        all[i] = (Placing){fit.fixed_from_moving, search->evidence[i],
+                           evidence_grade(&search->evidence[i], fit.slide_count), fit.slide_count > 0};
+        scores[i] = placing_score(&all[i]);
+    }
+    uint32_t ranked[MOST_PLACINGS];
+    *placings = (Placings){.count = (int)rank_distinct(search, scores, ranked)};
+    for (int i = 0; i < placings->count; i++) {
+        placings->at[i] = all[ranked[i]];
+        placings->is_ambiguous |= i > 0 && is_rival(&placings->at[i], &placings->at[0]);
+    }
+    return true;
+}
+
+/* Unless both views know their outsides, anything short of a good fit is tried with one turned inside out. */
+static bool search_sides(Search *search, Placings *placings, Error *error) {
+    if (!search_side(search, 1.0f, placings, error)) {
+        return false;
+    }
+    if (placings->at[0].grade == GRADE_GOOD ||
+        views_sign(search->fixed->view, search->moving->view) != 0.0f) {
+        return true;
+    }
+    Placings turned;
+    if (!search_side(search, -1.0f, &turned, error)) {
+        return false;
+    }
+    const double clearly = 1.5;
+    if (turned.count > 0 &&
+        (placings->count == 0 || placing_score(turned.at) > clearly * placing_score(placings->at))) {
+        *placings = turned;
+    }
+    return true;
+}
+
+/* The smaller view moves, so that more of its samples meet the other. */
+bool find_placings(const Landmarks *fixed, const Landmarks *moving, Placings *placings, Error *error) {
+    Search *search = malloc(sizeof *search);
+    if (!search) {
+        return FAIL_MEMORY(error);
+    }
+    const bool is_swapped = moving->surface.area > fixed->surface.area;
+    search->fixed = is_swapped ? moving : fixed;
+    search->moving = is_swapped ? fixed : moving;
+    search->device = fixed->memory.device;
+    const bool done = search_sides(search, placings, error);
+    free(search);
+    for (int i = 0; done && is_swapped && i < placings->count; i++) {
+        placings->at[i].fixed_from_moving = pose_inverse(placings->at[i].fixed_from_moving);
+    }
+    return done;
+}
+
+AlignedPair pair_of(const IcpResult *fit, const Evidence *evidence) {
+    AlignedPair pair = {.moving = 1, .fit = *fit, .conflict = evidence_conflict(evidence)};
+    pair.fit.overlap = evidence->overlap;
+    pair.fit.rms = evidence->rms;
+    pair.grade = evidence_grade(evidence, fit->slide_count);
+    return pair;
+}
+
+static bool finish_pair(const AlignView *fixed, const AlignView *moving, Fit fit, uint32_t iterations,
+                        AlignedPair *pair, Error *error) {
+    Device *device = fixed->memory.device;
+    if (!fits_run(device, &fit, 1, iterations, STEP_UNTIL_DONE, error)) {
+        return false;
+    }
+    const IcpResult result = fit_result(&fit, fixed, moving);
+    fit.contact.samples = MIN(fit.contact.samples, VERDICT_SAMPLES);
+    Evidence evidence;
+    if (!contacts_weigh(device, &fit.contact, 1, 1.0f, &evidence, error)) {
+        return false;
+    }
+    *pair = pair_of(&result, &evidence);
+    return true;
+}
+
+bool align_pair_from(const AlignView *fixed, const AlignView *moving, Pose start, AlignedPair *pair,
+                     Error *error) {
+    const Contact contact = contact_of(fixed, moving, start, views_sign(fixed, moving), UINT32_MAX);
+    const double width = ROUGH_WIDTH * MIN(fixed->surface.radius, moving->surface.radius);
+    return finish_pair(fixed, moving, fit_of(contact, width), ROUGH_ITERATIONS, pair, error);
+}
+
+bool align_pair(const AlignView *fixed, const AlignView *moving, AlignedPair *pair, Error *error) {
+    const double voxel = landmarks_voxel((const AlignView *const[]){fixed, moving}, 2);
+    Landmarks landmarks[2] = {0};
+    Placings placings;
+    const bool searched = landmarks_create(&landmarks[0], fixed, voxel, error) &&
+                          landmarks_create(&landmarks[1], moving, voxel, error) &&
+                          find_placings(&landmarks[0], &landmarks[1], &placings, error);
+    landmarks_free(&landmarks[0]);
+    landmarks_free(&landmarks[1]);
+    *pair = (AlignedPair){.moving = 1, .fit = {{mat3d_identity(), {0, 0, 0}}, .rms = NAN}, .conflict = 1.0};
+    if (!searched || placings.count == 0) {
+        return searched;
+    }
+    const Placing *best = &placings.at[0];
+    const Contact contact =
+        contact_of(fixed, moving, best->fixed_from_moving, best->evidence.sign, UINT32_MAX);
+    if (!finish_pair(fixed, moving, fit_of(contact, 0.0), FINAL_ITERATIONS, pair, error)) {
+        return false;
+    }
+    pair->is_ambiguous = placings.is_ambiguous && pair->fit.slide_count == 0;
+    pair->grade = pair->is_ambiguous ? MIN(pair->grade, GRADE_FAIR) : pair->grade;
+    return true;
+}

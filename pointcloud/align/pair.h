@@ -1,0 +1,28 @@
+/* The search for the poses in which two views fit. */
+#pragma once
+
+#include "pointcloud/align/evidence.h"
+#include "pointcloud/align/guess.h"
+
+enum {
+    MOST_PLACINGS = 8
+};
+
+typedef struct {
+    Pose fixed_from_moving;
+    Evidence evidence;
+    AlignGrade grade;
+    bool can_slide;
+} Placing;
+
+/* Clearly different ones: the best first, and those that are refused last. */
+typedef struct {
+    Placing at[MOST_PLACINGS];
+    int count;
+    bool is_ambiguous;
+} Placings;
+
+bool find_placings(const Landmarks *fixed, const Landmarks *moving, Placings *placings, Error *error);
+
+/* The figures and the grade of a fit that has its sums. */
+AlignedPair pair_of(const IcpResult *fit, const Evidence *evidence);
