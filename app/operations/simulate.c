@@ -1,5 +1,6 @@
 #include "app/job.h"
 #include "app/pattern_settings.h"
+#include "app/tracking/simulate_motion.h"
 #include "base/output_folder.h"
 #include "scanner/calibration/calibrator.h"
 #include "scanner/calibration_file.h"
@@ -21,21 +22,25 @@ typedef struct {
     uint32_t poses;
     float ink;
     SimulatorSettings simulator;
+    MotionSettings motion;
 } SimulateSettings;
 
 static const SimulateSettings defaults = {
     .scene = "part",
-    .size = {1280, 1024},
     .patterns = DEFAULT_PATTERNS,
     .poses = 12,
     .ink = 0.15f,
     .simulator = SIMULATOR_DEFAULTS,
+    .motion = MOTION_DEFAULTS,
 };
+
+static const Size USUAL_SIZE = {1280, 1024};
 
 static const char *const RIGS[] = {"stereo", "mono", NULL};
 static const char *const LAYOUTS[] = {"side-by-side", "stacked", "converging", NULL};
 
 #define EFFECT(member) FIELD(SimulateSettings, simulator.member)
+#define MOTION(member) FIELD(SimulateSettings, motion.member)
 
 static const Parameter parameters[] = {
     {"scene", FIELD(SimulateSettings, scene), .unit = "NAME|MESH",
@@ -62,7 +67,8 @@ static const Parameter parameters[] = {
     {"layout", FIELD(SimulateSettings, layout), .choices = LAYOUTS,
      .help = "Where the second camera, or a mono rig's projector, stands."},
     {"size", FIELD(SimulateSettings, size), .unit = "WxH", .min = 1, .max = MAX_IMAGE_SIDE,
-     .help = "Of the frames. The field of view stays the same."},
+     .help = "Of the frames: 1280x1024 unless given, or 752x480 with --motion. The field of view stays the "
+             "same."},
     {"patterns", FIELD(SimulateSettings, patterns), .unit = "SET",
      .help =
          "Fringe counts and steps; or periods as in 28/26/24px:4, or Gray code as in gray6+32:4 and gray10."},
@@ -89,6 +95,21 @@ static const Parameter parameters[] = {
     {"bits", EFFECT(bits), .unit = "N", .min = 8, .max = 16, .help = "Of the cameras' samples."},
     {"color", EFFECT(color), .help = "Use colour cameras."},
     {"seed", EFFECT(seed), .unit = "N", .max = UINT32_MAX, .help = "Of the noise and flicker."},
+    {"motion", MOTION(route), .unit = "NAME|FILE",
+     .help = "In place of a scan, a recording for track: handheld, still, start, stop, turn, or a file of "
+             "poses."},
+    {"seconds", MOTION(seconds), .unit = "S", .min = 0.1, .max = 86400,
+     .help = "Of that motion: 10 unless given, or all of the file."},
+    {"rate", MOTION(rate_hz), .unit = "HZ", .min = 1, .max = 500,
+     .help = "The tracking camera's frames a second."},
+    {"lens", MOTION(lens), .choices = TRACKING_LENS_NAMES,
+     .help = "The tracking camera's: 90 or 130 degrees wide."},
+    {"exposure-swing", MOTION(exposure_swing), .unit = "SHARE", .max = 0.9,
+     .help = "How far its exposure drifts and jumps."},
+    {"fringe-every", MOTION(fringe_every), .unit = "N", .max = UINT32_MAX,
+     .help = "The projector lights one of its frames in this many; 0 for none."},
+    {"stamp-delay", MOTION(stamp_delay_ms), .unit = "MS", .min = -100, .max = 100,
+     .help = "How late its frames are stamped, which the recording does not tell."},
     {0},
 };
 
@@ -146,7 +167,10 @@ static bool check(const void *untyped, Error *error) {
     if (settings->board && strcmp(settings->scene, defaults.scene) != 0) {
         return FAIL_USAGE(error, "--board takes the place of --scene, so give only one of them");
     }
-    return read_patterns(settings, &sequence, error) &&
+    if (settings->motion.route && (settings->board || strcmp(settings->scene, defaults.scene) != 0)) {
+        return FAIL_USAGE(error, "--motion has a room of its own, so leave out --scene and --board");
+    }
+    return motion_settings_check(&settings->motion, error) && read_patterns(settings, &sequence, error) &&
            (!settings->board || board_parse(settings->board, &board, error));
 }
 
@@ -245,8 +269,12 @@ static bool run(Job *job, const void *untyped, Error *error) {
     const SimulateSettings *settings = untyped;
     Cloud mesh = {0};
     SimulatorSettings simulator = settings->simulator;
-    simulator.rig =
-        simulator_rig(settings->rig, settings->layout, settings->size.width, settings->size.height);
+    if (settings->motion.route) {
+        return simulate_motion(job, &settings->motion, settings->size, simulator.noise, simulator.seed,
+                               error);
+    }
+    const Size size = settings->size.width > 0 ? settings->size : USUAL_SIZE;
+    simulator.rig = simulator_rig(settings->rig, settings->layout, size.width, size.height);
     simulator.scene = scene_named(settings->scene);
     simulator.mesh = &mesh;
     simulator.keep_size |= is_casting(settings);
@@ -272,12 +300,14 @@ const Operation simulate_operation = {
     .name = "simulate",
     .topic = TOPIC_SCANNING,
     .summary = "Ray-trace a capture, with the truth about it.",
-    .details = "Writes capture.yaml, rig.yaml and the frames; truth.pcd, the true point at each pixel of the "
-               "first camera; and truth.json, the scene's exact figures. The casting's true mesh is "
-               "casting.ply. With --board it writes the true "
-               "rig.yaml, and for each pose an image in left and right, or a mono rig's capture.\n\n"
-               "JSON: frames, per camera; visible_points, those that are lit and in every camera's sight; or "
-               "with --board, poses.",
+    .details =
+        "Writes capture.yaml, rig.yaml and the frames; truth.pcd, the true point at each pixel of the "
+        "first camera; and truth.json, the scene's exact figures. The casting's true mesh is "
+        "casting.ply. With --board it writes the true "
+        "rig.yaml, and for each pose an image in left and right, or a mono rig's capture. With --motion it "
+        "writes a tracking camera's frames, an IMU's samples and the true path in EuRoC's layout.\n\n"
+        "JSON: frames, per camera; visible_points, those that are lit and in every camera's sight; or "
+        "with --board, poses; or with --motion, seconds.",
     .example = "simulate --scene spheres --rig mono --gamma 2.2 -o spheres",
     .output = OUTPUT_OWN,
     .output_name = "FOLDER",
