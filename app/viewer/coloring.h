@@ -1,8 +1,7 @@
 /* What the viewer colours points by, and the colours themselves, for both devices and for legends. */
 #pragma once
 
-#include "base/vector.h"
-#include "pointcloud/color.h"
+#include "pointcloud/color_ramp.h"
 
 /* A cloud without colours shows its tint; one without sigmas or labels is grey. */
 typedef enum {
@@ -16,26 +15,6 @@ typedef enum {
 } Coloring;
 
 #define COLORING_WORDS "texture", "tint", "depth", "normal", "sigma", "cluster"
-
-/* `color` is red, green and blue from 0 to 255. */
-PORTABLE Color color_from_vector(Vec3 color) {
-    const Color rounded = {(uint8_t)(color.x + 0.5f), (uint8_t)(color.y + 0.5f), (uint8_t)(color.z + 0.5f),
-                           UINT8_MAX};
-    return rounded;
-}
-
-PORTABLE Vec3 color_vector(Color color) {
-    return vec3(color.red, color.green, color.blue);
-}
-
-PORTABLE Vec3 vec3_mix(Vec3 from, Vec3 to, float share) {
-    return vec3_add(from, vec3_scale(vec3_sub(to, from), share));
-}
-
-/* Goes from `from` at 0 to `to` at 1, and stays there. */
-PORTABLE Vec3 color_ramp(Vec3 from, Vec3 to, float share) {
-    return vec3_mix(from, to, CLAMP(share, 0.0f, 1.0f));
-}
 
 /* The scale of depths and sigmas: from blue at 0, through green and yellow, to red at 1. */
 PORTABLE Color scale_color(float share) {
@@ -63,4 +42,10 @@ PORTABLE Color label_color(uint32_t label) {
 PORTABLE Color selection_color(void) {
     const Color magenta = {255, 48, 144, UINT8_MAX};
     return magenta;
+}
+
+/* What filled surface is tinted with. */
+PORTABLE Color filled_color(void) {
+    const Color violet = {156, 104, 236, UINT8_MAX};
+    return violet;
 }

@@ -3,41 +3,8 @@
 #include "base/file.h"
 #include "scanner/verification/plots.h"
 
-static const char STYLE[] =
-    "body{font:15px/1.5 system-ui,sans-serif;color:#1c2330;background:#fff;max-width:940px;margin:32px auto;"
-    "padding:0 16px;overflow-wrap:anywhere}"
-    "h1{font-size:26px;margin:0}h2{font-size:18px;margin:32px 0 8px}h3{font-size:15px;margin:0 0 6px}"
-    "p{margin:6px 0}.note{white-space:pre-wrap}.quiet{color:#5b6575;font-size:13px}"
-    ".verdict{margin:18px 0;padding:12px 16px;border-left:6px solid;background:#f3f5f8;font-size:17px}"
-    ".pass{color:#17703c}.fail{color:#b3261e}.none{color:#47536a}td.pass,td.fail{font-weight:600}"
-    "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}"
-    "th,td{text-align:right;padding:5px 10px;border-bottom:1px solid #dde1e8;white-space:nowrap}"
-    "th{color:#5b6575;font-size:13px;font-weight:500}"
-    "th:first-child,td:first-child{text-align:left;padding-left:0;white-space:normal}"
-    ".row{display:flex;flex-wrap:wrap;gap:16px 24px;align-items:flex-start}"
-    "section{break-inside:avoid;margin-top:22px}section table{width:290px;font-size:13px}"
-    "section td{padding:2px 0}svg{max-width:100%}text{font-size:12px;fill:#5b6575}circle{fill:currentColor}"
-    ".grid{stroke:#e6e9ee}.axis{stroke:#8a93a3}.limit{stroke:#b3261e;stroke-dasharray:6 "
-    "4}.bins{fill:#4a7fc4}";
-
 static const char *const ARTEFACT_TITLES[] = {
     [ARTEFACT_SPHERE] = "Sphere", [ARTEFACT_BAR] = "Ball bar", [ARTEFACT_FLAT] = "Flat"};
-
-static void write_text(FILE *out, const char *text) {
-    for (; *text; text++) {
-        if (strchr("&<>\"'", *text)) {
-            fprintf(out, "&#%d;", *text);
-        } else {
-            fputc(*text, out);
-        }
-    }
-}
-
-static void write_element(FILE *out, const char *opening, const char *text, const char *closing) {
-    fputs(opening, out);
-    write_text(out, text);
-    fputs(closing, out);
-}
 
 static void write_length(FILE *out, double mm, bool is_signed, Verdict verdict) {
     fprintf(out, verdict == VERDICT_NONE ? "<td>" : "<td class=\"%s\">", VERDICT_NAMES[verdict]);
@@ -54,28 +21,10 @@ static void write_heading(FILE *out, const Verification *verification, const Rep
         [VERDICT_PASS] = "<b>Pass.</b> Every error that has a limit is within it.",
         [VERDICT_FAIL] = "<b>Fail.</b> At least one error exceeds its limit.",
     };
-    const char *title = heading->title ? heading->title : "Scanner verification";
-    fputs("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
-          "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n",
-          out);
-    write_element(out, "<title>", title, "</title>\n");
-    fprintf(out, "<style>%s</style></head><body>\n", STYLE);
-    write_element(out, "<h1>", title, "</h1>\n");
-    char date[32] = "";
-    const struct tm *utc = gmtime(&heading->evaluated);
-    if (utc) {
-        strftime(date, sizeof date, "%Y-%m-%d %H:%M UTC", utc);
-    }
-    fprintf(out, "<p class=\"quiet\">After VDI/VDE 2634 part 2. Evaluated %s", date);
-    write_element(out, " by ", heading->program, ". Lengths are in millimetres.</p>\n");
-    if (heading->note) {
-        write_element(out, "<p class=\"note\">", heading->note, "</p>\n");
-    }
+    html_begin(out, heading, "Scanner verification", "After VDI/VDE 2634 part 2. ", "millimetres");
     const Verdict verdict = verification_verdict(verification);
     fprintf(out, "<div class=\"verdict %s\">%s</div>\n", VERDICT_NAMES[verdict], VERDICTS[verdict]);
-    for (int i = 0; heading->warnings && i < heading->warnings->count; i++) {
-        write_element(out, "<p><b>Warning:</b> ", heading->warnings->messages[i], "</p>\n");
-    }
+    html_warnings(out, heading);
 }
 
 static void write_summary(FILE *out, const Verification *verification) {
@@ -148,7 +97,7 @@ static void write_positions(FILE *out, const Verification *verification) {
         for (int end = 0; end < measurement->surface_count; end++) {
             const char *letter = measurement->surface_count == 1 ? "" : end ? "b" : "a";
             fprintf(out, "<section><h3>%d%s. %s", i + 1, letter, ARTEFACT_TITLES[measurement->kind]);
-            write_element(out, " in ", measurement->scan, "</h3><div class=\"row\">");
+            html_element(out, " in ", measurement->scan, "</h3><div class=\"row\">");
             write_figures(out, measurement, end, verification->settings.limits_mm);
             plot_map(out, &measurement->surfaces[end]);
             plot_histogram(out, &measurement->surfaces[end]);
@@ -187,6 +136,6 @@ bool html_report_write(const char *path, const Verification *verification, const
     write_summary(output.stream, verification);
     write_positions(output.stream, verification);
     write_method(output.stream, &verification->settings);
-    fputs("</body></html>\n", output.stream);
+    html_end(output.stream);
     return output_close(&output, true, error);
 }

@@ -1,6 +1,9 @@
 /* Coordinates are whole numbers, which no locale writes with a comma. */
 #include "scanner/verification/plots.h"
 
+#include "base/html.h"
+#include "base/statistics.h"
+
 enum {
     CHART_WIDTH = 440,
     CHART_LEFT = 64,
@@ -20,20 +23,9 @@ enum {
     SHADE_COUNT = COUNT_OF(SHADES)
 };
 
-/* The least of 1, 2 or 5 times a power of ten that reaches `value`, and at least a tenth of a micrometre. */
-static double round_up(double value) {
-    const double reach = fmax(value, 1e-4);
-    const double power = pow(10.0, floor(log10(reach)));
-    return power * (reach <= power ? 1 : reach <= 2 * power ? 2 : reach <= 5 * power ? 5 : 10);
-}
-
-static void open_plot(FILE *out, int width, int height, const char *label) {
-    fprintf(out, "<svg viewBox=\"0 0 %d %d\" width=\"%d\" role=\"img\" aria-label=\"%s\">", width, height,
-            width, label);
-}
-
-static void draw_number(FILE *out, int x, int y, const char *anchor, double value, const char *unit) {
-    fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">%.3g%s</text>", x, y, anchor, value, unit);
+/* At least a tenth of a micrometre. */
+static double round_up(double mm) {
+    return round_up_for_scale(fmax(mm, 1e-4));
 }
 
 typedef struct {
@@ -56,11 +48,11 @@ void plot_errors(FILE *out, const Verification *verification, Characteristic cha
     const double limit = verification->settings.limits_mm[characteristic];
     const double high = round_up(1.05 * fmax(fabs(outcome.worst_mm), limit));
     const Scale scale = {info->is_signed ? -high : 0.0, high};
-    open_plot(out, CHART_WIDTH, CHART_BOTTOM + 24, info->title);
+    svg_begin(out, CHART_WIDTH, CHART_BOTTOM + 24, info->title);
     for (int i = 0; i <= 4; i++) {
         const double value = scale.low + (scale.high - scale.low) * i / 4;
         draw_level(out, scale, value, value == 0.0 ? "axis" : "grid");
-        draw_number(out, CHART_LEFT - 6, chart_y(scale, value) + 4, "end", value, i == 4 ? " mm" : "");
+        svg_number(out, CHART_LEFT - 6, chart_y(scale, value) + 4, "end", value, i == 4 ? " mm" : "");
     }
     for (int side = 0; !isnan(limit) && side <= info->is_signed; side++) {
         draw_level(out, scale, side ? -limit : limit, "limit");
@@ -78,10 +70,10 @@ void plot_errors(FILE *out, const Verification *verification, Characteristic cha
                     VERDICT_NAMES[verdict_of(value, limit)], x, chart_y(scale, value));
             if (drawn++ % numbered == 0) {
                 const bool is_one_end = measurement->surface_count == 2 && characteristic != SPHERE_SPACING;
-                draw_number(out, x, CHART_BOTTOM + 18, "middle", i + 1,
-                            !is_one_end ? ""
-                            : surface   ? "b"
-                                        : "a");
+                svg_number(out, x, CHART_BOTTOM + 18, "middle", i + 1,
+                           !is_one_end ? ""
+                           : surface   ? "b"
+                                       : "a");
             }
         }
     }
@@ -113,7 +105,7 @@ static void draw_cells(FILE *out, const DeviationMap *map, double reach, int sha
 void plot_map(FILE *out, const FittedSurface *surface) {
     const DeviationMap *map = &surface->map;
     const double reach = round_up(surface->rms_mm);
-    open_plot(out, LEGEND_LEFT + 84, MAP_SIDE + 22, "Map of deviations");
+    svg_begin(out, LEGEND_LEFT + 84, MAP_SIDE + 22, "Map of deviations");
     fprintf(out, "<svg viewBox=\"0 0 %d %d\" width=\"%d\" height=\"%d\" shape-rendering=\"crispEdges\">",
             map->columns, map->rows, MAP_SIDE, MAP_SIDE);
     for (int shade = 0; shade < SHADE_COUNT; shade++) {
@@ -125,9 +117,9 @@ void plot_map(FILE *out, const FittedSurface *surface) {
         fprintf(out, "<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"%d\" fill=\"%s\"/>", LEGEND_LEFT,
                 MAP_SIDE - (shade + 1) * step, step, SHADES[shade]);
     }
-    draw_number(out, LEGEND_LEFT + 17, 10, "start", reach, " mm");
-    draw_number(out, LEGEND_LEFT + 17, MAP_SIDE / 2 + 4, "start", 0.0, "");
-    draw_number(out, LEGEND_LEFT + 17, MAP_SIDE, "start", -reach, "");
+    svg_number(out, LEGEND_LEFT + 17, 10, "start", reach, " mm");
+    svg_number(out, LEGEND_LEFT + 17, MAP_SIDE / 2 + 4, "start", 0.0, "");
+    svg_number(out, LEGEND_LEFT + 17, MAP_SIDE, "start", -reach, "");
     fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%.0f &times; %.0f mm</text></svg>\n",
             MAP_SIDE / 2, MAP_SIDE + 17, map->columns * map->cell_mm, map->rows * map->cell_mm);
 }
@@ -138,14 +130,14 @@ void plot_histogram(FILE *out, const FittedSurface *surface) {
     for (int i = 0; i < HISTOGRAM_BINS; i++) {
         most = MAX(most, surface->histogram[i]);
     }
-    open_plot(out, width, MAP_SIDE + 22, "Histogram of deviations");
+    svg_begin(out, width, MAP_SIDE + 22, "Histogram of deviations");
     fputs("<path class=\"bins\" d=\"", out);
     for (int i = 0; i < HISTOGRAM_BINS; i++) {
         const int height = (int)ceil((double)surface->histogram[i] * BINS_HEIGHT / most);
         fprintf(out, "M%d %dv-%dh%dv%dz", i * BIN_WIDTH, MAP_SIDE, height, BIN_WIDTH - 1, height);
     }
     fprintf(out, "\"/><path class=\"axis\" d=\"M0 %dH%d\"/>", MAP_SIDE, width);
-    draw_number(out, 0, MAP_SIDE + 17, "start", surface->lowest_mm, "");
-    draw_number(out, width, MAP_SIDE + 17, "end", surface->highest_mm, " mm");
+    svg_number(out, 0, MAP_SIDE + 17, "start", surface->lowest_mm, "");
+    svg_number(out, width, MAP_SIDE + 17, "end", surface->highest_mm, " mm");
     fputs("</svg>\n", out);
 }
