@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 #include "base/statistics.h"
+#include "pointcloud/filled.h"
+#include "pointcloud/measure/deviations.h"
 #include "pointcloud/octree/morton.h"
 #include "pointcloud/select.h"
 #include "pointcloud/summary.h"
@@ -46,6 +48,7 @@ static ModelColumns reachable_columns(Subject *subject, const Cloud *cloud) {
         .sigmas = reachable_column(subject, cloud, &SIGMA_COLUMN),
         .labels = reachable_column(subject, cloud, &LABEL_COLUMN),
         .selected = reachable_column(subject, cloud, &SELECTED),
+        .filled = reachable_column(subject, cloud, &FILLED_COLUMN),
         .corners = reachable(subject, cloud, cloud->triangle_count ? cloud->triangles : NULL,
                              cloud->triangle_count * sizeof(Triangle)),
     };
@@ -186,8 +189,9 @@ static void measure_sigmas(Subject *subject, Sample *sample) {
 }
 
 static void measure_brightness(Subject *subject, Sample *sample) {
-    const uint32_t count =
-        is_a_scan(subject) && subject->columns.colors ? MIN(sample->count, MAX_LANDMARKS) : 0;
+    const uint32_t count = is_a_scan(subject) && subject->columns.colors && !subject->is_color_map
+                               ? MIN(sample->count, MAX_LANDMARKS)
+                               : 0;
     for (uint32_t i = 0; i < count; i++) {
         const Color color = sample->colors[i];
         sample->values[i] = MAX(MAX(color.red, color.green), color.blue);
@@ -227,6 +231,7 @@ Subject *subject_create(Device *device, const ViewerItem *item, Error *error) {
     subject->source = cloud;
     subject->version = item->version;
     subject->copies.device = device;
+    subject->is_color_map = cloud_column(cloud, &DEVIATION_COLUMN) != NULL;
     subject->columns = reachable_columns(subject, cloud);
     subject->point_count = cloud->count;
     subject->element_count = subject->columns.corners ? cloud->triangle_count : cloud->count;

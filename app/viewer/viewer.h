@@ -22,7 +22,8 @@ enum {
 
 typedef struct Viewer Viewer;
 
-/* A cloud with faces is drawn as a mesh. Points are highlighted where a uint8 column "selected" is not 0. */
+/* A cloud with faces is drawn as a mesh. Points are highlighted where a uint8 column "selected" is not 0, and
+ * tinted where they are filled. */
 typedef struct {
     const Cloud *cloud; /* On any device. Its own Device is only asked its kind. */
     uint64_t version;   /* Differs whenever `cloud`, or what it holds, does. */

@@ -48,6 +48,7 @@ typedef struct {
     const float *sigmas;
     const uint32_t *labels;
     const uint8_t *selected;
+    const uint8_t *filled;
     const uint32_t *corners; /* Three for each face. */
 } ModelColumns;
 
@@ -71,7 +72,7 @@ typedef struct {
     uint32_t first_id; /* The elements of all models are numbered in one run. */
     uint32_t count;
 } Model;
-ASSERT_SIZE(Model, 208);
+ASSERT_SIZE(Model, 216);
 
 /* Samples from `left` to `right` and `top` to `bottom`, all included. */
 typedef struct {

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t *normal_layer;
     CellGrid grid;
 } OutlineArgs;
-ASSERT_SIZE(OutlineArgs, 288);
+ASSERT_SIZE(OutlineArgs, 296);
 
 PORTABLE uint32_t cell_along(const CellGrid *grid, float offset) {
     return (uint32_t)CLAMP(offset / grid->cell_size, 0.0f, (float)((1U << grid->level) - 1));

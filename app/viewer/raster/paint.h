@@ -67,7 +67,9 @@ PORTABLE Vec3 plain_paint(const Model *model, uint32_t point, Vec3 normal) {
 
 /* `normal` is in the view. */
 PORTABLE Vec3 paint(const Model *model, uint32_t point, Vec3 normal) {
-    const Vec3 color = plain_paint(model, point, normal);
+    const Vec3 plain = plain_paint(model, point, normal);
+    const bool is_filled = model->columns.filled && model->columns.filled[point];
+    const Vec3 color = is_filled ? vec3_mix(plain, color_vector(filled_color()), 0.85f) : plain;
     const bool is_selected = model->columns.selected && model->columns.selected[point];
     return is_selected ? vec3_mix(color, color_vector(selection_color()), 0.85f) : color;
 }

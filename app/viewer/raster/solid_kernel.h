@@ -22,7 +22,7 @@ typedef struct {
     uint32_t teams;
     int32_t team_width, team_height;
 } SolidArgs;
-ASSERT_SIZE(SolidArgs, 272);
+ASSERT_SIZE(SolidArgs, 280);
 
 typedef struct {
     uint32_t points[3];

@@ -32,7 +32,7 @@ typedef struct {
     uint32_t first; /* Element. */
     uint32_t kept;  /* Of each group. */
 } SplatArgs;
-ASSERT_SIZE(SplatArgs, 256);
+ASSERT_SIZE(SplatArgs, 264);
 
 typedef struct {
     uint32_t element, point;
