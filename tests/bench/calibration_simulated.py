@@ -41,7 +41,11 @@ def scatter(program, folder, seeds):
     for rig, board in CASES:
         table, errors = [], []
         for seed in range(1, seeds + 1):
-            result = calibrate(program, folder, rig, board, "--size", "400x320", "--poses", 8, "--seed", seed)
+            # Most of a corner's error depends on where it falls on the pixel grid, and not on the noise.
+            # So each trial has another grid too; with one grid, all would share that part of their error.
+            step = (seed - 1) % 40
+            size = f"{320 + 5 * step}x{256 + 4 * step}"
+            result = calibrate(program, folder, rig, board, "--size", size, "--poses", 8, "--seed", seed)
             table.append(list(scores(result, folder / "boards/rig.yaml", rig)))
             errors.append(result["rms_px"])
         sizes = np.abs(table)
@@ -80,7 +84,7 @@ def ball_bar(program, folder, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("nonius")
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--bar-size", default="2448x2048")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
