@@ -25,7 +25,7 @@ static cJSON *report_lens(Report *report, const Calibrator *calibrator, const Ca
                 calibration->lens_rms_px[index], 100.0 * coverage);
     for (int i = 0; i < LENS_UNKNOWNS; i++) {
         const double value = *lens_unknown(&lens, i);
-        const int decimals = i < PINHOLE_UNKNOWNS ? 2 : 5;
+        const int decimals = i < PINHOLE_UNKNOWNS ? 2 : 6;
         cJSON_AddNumberToObject(json, UNKNOWN_NAMES[i], value);
         cJSON_AddNumberToObject(sigmas, UNKNOWN_NAMES[i], *lens_unknown(&sigma, i));
         if (value != 0.0) {

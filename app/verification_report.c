@@ -56,9 +56,9 @@ static void report_outcome(Report *report, const Verification *verification, Cha
         snprintf(judgement, sizeof judgement, ", limit %g: %s", limit_mm, VERDICT_NAMES[outcome.verdict]);
     }
     if (outcome.count > 0) {
-        report_line(report, "%s: %s%.4f mm%s (positions: %d, due: %d)", info->title,
-                    info->is_signed && outcome.worst_mm > 0.0 ? "+" : "", outcome.worst_mm, judgement,
-                    outcome.count, info->positions);
+        report_line(report, "%s: %s%.4f mm%s (positions measured: %d; the guideline asks for %d)",
+                    info->title, info->is_signed && outcome.worst_mm > 0.0 ? "+" : "", outcome.worst_mm,
+                    judgement, outcome.count, info->positions);
     }
 }
 

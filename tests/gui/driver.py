@@ -218,6 +218,14 @@ class Studio:
         )
         self.focus()
 
+    def browse(self, name, title, path):
+        """Clicks what opens a file dialog. That of Windows holds the window up, so no rest is awaited."""
+        if IS_WINDOWS:
+            self.xdotool("mousemove", *self.place(name), "click", 1)
+        else:
+            self.click(name)
+        self.choose_file(title, path)
+
     def use_file(self, key, title, path, outcome):
         self.xdotool("key", key)
         self.choose_file(title, path)

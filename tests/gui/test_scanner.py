@@ -4,7 +4,7 @@ import os
 import unittest
 from pathlib import Path
 
-from driver import ROOT, WindowTest
+from driver import ROOT, WindowTest, native
 
 MISSING = """format: 1
 cameras:
@@ -31,8 +31,7 @@ class ScannerSession(WindowTest):
     def open_setup(self, studio, text):
         path = self.folder / "given.yaml"
         path.write_text(text, encoding="utf-8")
-        studio.click("Open set-up…")
-        studio.choose_file("Open a scanner set-up", path)
+        studio.browse("Open set-up…", "Open a scanner set-up", path)
 
     def calibrate(self, studio):
         """Studio never rests while the live view runs, so each step waits for its own outcome."""
@@ -40,8 +39,7 @@ class ScannerSession(WindowTest):
         studio.read("Board found")
         studio.click("3D", settles=False)
         studio.settle()
-        studio.click("Save to print…")
-        studio.choose_file("Save the board", self.folder / "board")
+        studio.browse("Save to print…", "Save the board", self.folder / "board")
         self.assertTrue((self.folder / "board.pdf").read_bytes().startswith(b"%PDF"))
         for pose in range(1, POSES + 1):
             studio.click("Capture pose", settles=False)
@@ -53,16 +51,14 @@ class ScannerSession(WindowTest):
         studio.read(f"^{POSES - 1} poses$")
         self.assertFalse(studio.items("^Pose 2$", "control"))
         self.assertLess(float(studio.read(r"RMS error ([\d.]+) px")[1]), 0.1)
-        studio.click("Save and use…")
-        studio.choose_file("Save the calibration", self.folder / "rig.yaml")
+        studio.browse("Save and use…", "Save the calibration", self.folder / "rig.yaml")
         studio.read("^rig.yaml$")
 
     def verify(self, studio):
         studio.click("Verify Scan 1…")
         studio.click("Run on Scan 1")
         studio.read("^Measured, but not judged")
-        studio.click("Browse for Output")
-        studio.choose_file("Name the output", self.folder / "report")
+        studio.browse("Browse for Output", "Name the output", self.folder / "report")
         studio.fill("Length", "150")
         studio.fill("Max spacing", "0.2")
         studio.click("Run on Scan 1")
@@ -84,10 +80,11 @@ class ScannerSession(WindowTest):
         self.open_setup(studio, SIMULATED)
         studio.click("Camera 2", "Simulated camera 2")
         studio.read("Simulated scanner")
+        studio.click("Room light", "Mains, 60 Hz")
         studio.fill("Exposure, ms", "200")
         studio.click("Live", settles=False)
         self.assertGreater(float(studio.read(r"([\d.]+)% over-exposed")[1]), 20)
-        studio.click("One", settles=False)
+        studio.click("Single", settles=False)
         studio.read("of the lit view is well exposed")
         studio.read(r" 0\.\d% over-exposed")
 
@@ -119,8 +116,8 @@ class ScannerSession(WindowTest):
         studio = self.start(
             "--device",
             "cpu",
-            GENICAM_GENTL64_PATH=str(Path(os.environ["NONIUS_FAKE_PRODUCER"]).parent),
-            FAKE_CAMERA_URL=(ROOT / "tests/scanner/camera/camera.xml").as_uri(),
+            GENICAM_GENTL64_PATH=native(Path(os.environ["NONIUS_FAKE_PRODUCER"]).parent),
+            FAKE_CAMERA_URL="file:" + native(ROOT / "tests/scanner/camera/camera.xml"),
         )
         studio.click("Scanner")
         self.open_setup(studio, GENTL)
@@ -135,8 +132,7 @@ class ScannerSession(WindowTest):
         studio.fill("Gain, dB", "6")
         self.assertFalse(studio.shows("^Not connected"))
 
-        studio.click("Save set-up…")
-        studio.choose_file("Save the scanner set-up", self.folder / "saved")
+        studio.browse("Save set-up…", "Save the scanner set-up", self.folder / "saved")
         saved = (self.folder / "saved.yaml").read_text(encoding="utf-8")
         for setting in ("gain_db: 6", "{x: 4, y: 2, width: 48, height: 40}", "Mono12p"):
             self.assertIn(setting, saved)

@@ -26,7 +26,8 @@ void follow_live_view(Gui *gui) {
 }
 
 void draw_live_controls(Gui *gui, Rect area) {
-    if (gui->state->scanner.calibration.is_open || area.width < LIGHT_CHOICE_WIDTH) {
+    if (gui->state->scanner.calibration.is_open || gui->source.scanner.projector.kind != PROJECTOR_DISPLAY ||
+        area.width < LIGHT_CHOICE_WIDTH) {
         return;
     }
     const Rect choice = cut_right(&area, LIGHT_CHOICE_WIDTH);

@@ -45,22 +45,39 @@ void draw_exposure_rows(Gui *gui, Rect *column) {
                     setup->exposures_ms, &setup->exposure_count, MAX_EXPOSURES)) {
         apply_setup(gui);
     }
+    /* The assistant must show white and black. */
+    if (setup->projector.kind != PROJECTOR_DISPLAY) {
+        return;
+    }
     Rect row =
-        form_row(column, "Choose for me", "The assistant looks at the scene, and picks what suits it.");
+        form_row(column, "Find exposure", "The assistant looks at the scene, and picks what suits it.");
     const int count = gui->state->scanner.calibration.is_open ? 1 : 2;
-    if (shared_button(&row, count, "One", "The best single exposure")) {
+    if (shared_button(&row, count, count > 1 ? "Single" : "Find", "The best single exposure")) {
         studio_choose_exposures(gui->studio, false);
     }
-    if (count > 1 && shared_button(&row, 1, "Several", "As few as expose dark and shiny parts well")) {
+    if (count > 1 && shared_button(&row, 1, "HDR", "As few exposures as suit both dark and shiny parts")) {
         studio_choose_exposures(gui->studio, true);
     }
+}
+
+static bool draw_mains_row(Rect *column, double *mains_hz) {
+    static const double RATES_HZ[] = {0.0, 50.0, 60.0};
+    int choice = *mains_hz == 0.0 ? 0 : *mains_hz < 55.0 ? 1 : 2;
+    if (!dropdown(form_row(column, "Room light",
+                           "Lamps on the mains flicker, and exposures are found to suit that."),
+                  "Room light", (const char *const[]){"Steady", "Mains, 50 Hz", "Mains, 60 Hz", NULL},
+                  &choice)) {
+        return false;
+    }
+    *mains_hz = RATES_HZ[choice];
+    return true;
 }
 
 static void draw_calibration_rows(Gui *gui, Rect *column) {
     const ScannerSetup *setup = &gui->source.scanner;
     const char *path = setup->calibration.text;
     const bool is_needed = !path[0] && !setup_is_simulated(setup);
-    const char *shown = path[0] ? path_name(path) : is_needed ? "None yet" : "The true one";
+    const char *shown = path[0] ? path_name(path) : is_needed ? "None yet" : "Simulator's own";
     if (button(form_row(column, "Calibration", path[0] ? path : "Choose a file, or calibrate."), ICON_OPEN,
                shown, LOOK_PLAIN)) {
         ask_for_path(gui, PICK_FILE, "Choose a calibration", CALIBRATION_TYPES, "", take_calibration);
@@ -85,6 +102,9 @@ static bool draw_choices(Gui *gui, Rect *column) {
         has_changed |= dropdown(form_row(column, "Scene", "What the simulated cameras look at."), "Scene",
                                 SCENE_NAMES, &scene);
         setup->simulated.scene = scene;
+    }
+    if (setup->projector.kind == PROJECTOR_DISPLAY) {
+        has_changed |= draw_mains_row(column, &setup->mains_hz);
     }
     return has_changed;
 }

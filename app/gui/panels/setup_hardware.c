@@ -126,7 +126,7 @@ bool draw_camera_rows(Gui *gui, Rect *column) {
     ui_begin_disabled(gui->source.scanner.camera_count == 0);
     has_changed |= draw_camera(gui, column, 1);
     ui_end_disabled();
-    Rect row = form_row(column, "Search", "List the cameras and displays again.");
+    Rect row = form_row(column, "Find cameras", "List the cameras and displays again.");
     if (shared_button(&row, 2, "Local", "Displays, and USB video cameras on Windows")) {
         studio_find_hardware(gui->studio, false);
     }
@@ -187,7 +187,8 @@ static bool draw_side(Gui *gui, Rect *column, const char *name, uint32_t *pixels
 static bool draw_stored(Gui *gui, Rect *column, ProjectorSettings *projector) {
     bool has_changed = draw_side(gui, column, "Width", &projector->width);
     has_changed |= draw_side(gui, column, "Height", &projector->height);
-    has_changed |= number_row(gui, column, "Rate, Hz", "Patterns a second.", &projector->refresh_hz);
+    has_changed |= number_row(gui, column, "Rate, Hz", "Patterns a second. Only a hardware trigger needs it.",
+                              &projector->refresh_hz);
     has_changed |= text_row(gui, column, "Serial port", "Empty if something else starts the patterns.",
                             "none", projector->port, sizeof projector->port);
     has_changed |= text_row(gui, column, "Start command", "The line that is sent to the port.", "none",
@@ -218,7 +219,7 @@ bool draw_projector_rows(Gui *gui, Rect *column) {
     if (is_stored) {
         return draw_stored(gui, column, &setup->projector) || has_changed;
     }
-    Rect timing = form_row(column, "Response", "The projector's latency and gamma.");
+    Rect timing = form_row(column, "Delay, gamma", "The projector's latency and gamma.");
     label(cut_left(&timing, (timing.width + GAP) / 2), FONT_SMALL, INK_TEXT,
           phrase("%.0f ms, %.2f", setup->latency_ms, setup->gamma).text);
     if (shared_button(&timing, 1, "Measure", "Aim the scanner at something still first")) {

@@ -26,7 +26,10 @@ static void draw_machine(const Gui *gui, Rect *row) {
         draw_fact(row, INK_MUTED, phrase(ICON_CHIP "  %s", state->device.name).text,
                   "Scans and tools run on this GPU.");
     } else if (state->device.name[0]) {
-        draw_fact(row, INK_MUTED, phrase(ICON_CHIP "  CPU, %d threads", state->device.processors).text,
+        draw_fact(row, INK_MUTED,
+                  phrase(ICON_CHIP "  CPU, %d thread%s", state->device.processors,
+                         state->device.processors == 1 ? "" : "s")
+                      .text,
                   state->device.name);
     }
 }

@@ -159,7 +159,7 @@ void draw_viewport(Gui *gui, Rect area) {
         draw_placeholder(gui, area, "A calibration is under way", "The Live tab shows the board.");
     } else if (gui->source.kind == SOURCE_SCANNER && gui->source.scanner.camera_count == 0) {
         draw_placeholder(gui, area, "Choose the scanner's cameras",
-                         "Search: All finds industrial ones. Simulated ones let you rehearse.");
+                         "Press All to find industrial cameras, or rehearse with simulated ones.");
     } else {
         draw_placeholder(gui, area, "Press Scan or F5 to begin",
                          "Or drop a cloud, a capture or a project on this window.");

@@ -5,6 +5,7 @@
 
 enum {
     ERROR_PLOT_HEIGHT = 76,
+    FIGURE_ROW_HEIGHT = 18,
     DISCARD_MENU_WIDTH = 200,
 };
 
@@ -168,6 +169,27 @@ static void draw_drop_row(Gui *gui, const CalibrationState *state, Rect row) {
     label(row, FONT_BODY, INK_MUTED, describe_pose(state, chosen).text);
 }
 
+/* A parameter's line, "  fx  864.41 +- 0.11", becomes a row of a table. */
+static void draw_figures(Rect *column, const char *figures) {
+    while (*figures) {
+        const int length = (int)strcspn(figures, "\n");
+        const Phrase line = phrase("%.*s", length, figures);
+        char name[16];
+        char value[32];
+        char sigma[32];
+        if (sscanf(line.text, "%15s %31s +- %31s", name, value, sigma) == 3 && line.text[0] == ' ') {
+            Rect row = cut_top(column, FIGURE_ROW_HEIGHT);
+            label(row, FONT_SMALL, INK_MUTED, name);
+            label_right(cut_left(&row, row.width / 2), FONT_SMALL, INK_TEXT, value);
+            label(rect_inset(row, GAP, 0), FONT_SMALL, INK_MUTED, phrase("± %s", sigma).text);
+        } else if (length > 0) {
+            cut_top(column, GAP);
+            paragraph(column, FONT_SMALL, INK_TEXT, line.text);
+        }
+        figures += length + (figures[length] == '\n');
+    }
+}
+
 static void draw_solution(Gui *gui, Rect *column, const CalibrationState *state) {
     paragraph(column, FONT_STRONG, state->is_determined ? INK_GOOD : INK_WARNING,
               phrase("RMS error %.3f px%s", state->rms_px,
@@ -184,7 +206,7 @@ static void draw_solution(Gui *gui, Rect *column, const CalibrationState *state)
     cut_top(column, GAP);
     /* The plot stands for the list of poses, which ends at the first empty line. */
     const char *lenses = strstr(state->figures, "\n\n");
-    draw_lines(column, INK_TEXT, lenses ? lenses + 2 : state->figures);
+    draw_figures(column, lenses ? lenses + 2 : state->figures);
 }
 
 static void draw_result_step(Gui *gui, Rect *column, const CalibrationState *state) {

@@ -257,6 +257,8 @@ static void the_standards_own_simulator_gives_frames(void **state) {
             }
         }
     }
+    /* So it has taken our memory. */
+    assert_non_null(frame_buffers_find(cameras[0]->buffers, BUFFER_QUEUED));
     assert_int_equal(camera_grab(cameras[0], pixels, 300, &(CameraFrame){0}, &error), CAMERA_TIMED_OUT);
     expect_refused_settings(cameras[0], (CameraSettings){.exposure_us = 100}, "no exposure time");
     camera_close(cameras[0]);
