@@ -9,8 +9,10 @@
 typedef struct Estimator Estimator;
 
 typedef struct {
-    uint32_t window;           /* Keyframes. More are steadier, and slower. */
+    uint32_t window;           /* Keyframes, from 2 to 20. More are steadier, and slower. */
     bool estimates_extrinsics; /* Else the rig's imu_from_camera is taken as exact. */
+    /* Multiplies by cuBLAS and factorises by cuSOLVER, on a GPU where they are installed. */
+    bool uses_cuda_libraries;
 } EstimatorSettings;
 
 extern const EstimatorSettings DEFAULT_ESTIMATOR;
@@ -33,3 +35,5 @@ Mat3d estimator_camera_turn(const Estimator *estimator, int64_t earlier_ns,
                             int64_t later_ns); /* later_from_earlier */
 /* With the time offset and the extrinsics as now estimated. */
 SensorRig estimator_rig(const Estimator *estimator);
+/* Whether cuBLAS and cuSOLVER were asked for, and found. */
+bool estimator_uses_cuda_libraries(const Estimator *estimator);

@@ -1,0 +1,94 @@
+/* The oldest frame leaves the window, and what it knew stays behind as the prior. */
+#include "vio/estimator/landmarks.h"
+#include "vio/estimator/solver.h"
+
+/* Copies the landmarks that are anchored in the oldest frame, with the share of each sighting that goes into
+ * the prior. An ended track gives all it has. One that goes on gives each sighting up in equal parts, one for
+ * each frame that leaves until its own does. So no sighting counts more than once, and no track is cut. */
+static int split_landmarks(Window *window, WindowLandmark *leaving) {
+    int count = 0;
+    for (int i = 0; i < window->landmark_count; i++) {
+        WindowLandmark *landmark = &window->landmarks[i];
+        if (landmark->first > 0 || landmark->last == 0) {
+            continue;
+        }
+        WindowLandmark *copy = &leaving[count++];
+        *copy = *landmark;
+        for (int frame = 0; frame <= landmark->last; frame++) {
+            if (landmark->last == window->count - 1) {
+                copy->sightings[frame].share /= (float)(frame + 1);
+            }
+            landmark->sightings[frame].share -= copy->sightings[frame].share;
+        }
+    }
+    return count;
+}
+
+/* Only the terms that touch the oldest frame. */
+static bool linearize_oldest(Solver *solver, Window *window) {
+    Equations *equations = solver->equations;
+    reprojection_load(solver->reprojection, solver->leaving, split_landmarks(window, solver->leaving));
+    equations_view(equations, window);
+    const ReprojectionJob job = {.frames = window->count,
+                                 .views = equations->views,
+                                 .noise_px = window->noise_px,
+                                 .expectation = FAINT_EXPECTATION};
+    reprojection_run(solver->reprojection, &job);
+    equations_clear(equations);
+    equations_add_visual(equations, solver->reprojection);
+    return isfinite(equations_add_prior(equations, window) +
+                    equations_add_inertial(equations, window, 1, STATE_SIZE));
+}
+
+/* The oldest state first, then the next prior's unknowns in its order, then the gradient. */
+static Dense gather(Equations *equations) {
+    int places[STATE_SIZE + MAX_PRIOR_SIZE + 1];
+    int size = 0;
+    for (int part = 0; part < STATE_SIZE; part++) {
+        places[size++] = state_index(equations, 0, part);
+    }
+    for (int part = 0; part < RATES_SIZE; part++) {
+        places[size++] = rates_index(equations, 1) + part;
+    }
+    for (int part = 0; part < MOUNTING_SIZE; part++) {
+        places[size++] = mounting_index(equations) + part;
+    }
+    for (int at = pose_index(equations, 1); at < equations->matrix.rows; at++) {
+        places[size++] = at;
+    }
+    places[size] = equations->matrix.rows;
+    const Dense gathered = {equations->scratch, size, dense_stride(size + 1)};
+    memset(gathered.values, 0, (size_t)size * gathered.stride * sizeof(double));
+    for (int i = 0; i < size; i++) {
+        for (int j = i; j <= size; j++) {
+            dense_row(gathered, i)[j] =
+                dense_row(equations->matrix, MIN(places[i], places[j]))[MAX(places[i], places[j])];
+        }
+    }
+    return gathered;
+}
+
+bool solver_marginalize(Solver *solver, Window *window) {
+    if (!linearize_oldest(solver, window)) {
+        return false;
+    }
+    const Dense gathered = gather(solver->equations);
+    if (!dense_eliminate(gathered, STATE_SIZE)) {
+        return false;
+    }
+    landmarks_remove_frame(window, 0);
+    window_remove(window, 0);
+
+    Prior *prior = &window->prior;
+    const int size = gathered.rows - STATE_SIZE;
+    for (int i = 0; i < size; i++) {
+        const double *row = dense_row(gathered, STATE_SIZE + i) + STATE_SIZE;
+        for (int j = i; j < size; j++) {
+            prior->hessian[i][j] = prior->hessian[j][i] = row[j];
+        }
+        prior->gradient[i] = row[size];
+    }
+    prior->frames = window->count;
+    prior->origin = window->estimate;
+    return true;
+}

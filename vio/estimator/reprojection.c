@@ -1,0 +1,140 @@
+#include "vio/estimator/reprojection.h"
+
+#include "gpu/kernel.h"
+#include "vio/estimator/products_kernel.h"
+
+#include <stdlib.h>
+
+BLOCK_KERNEL(reprojection, reproject_group, ReprojectionArgs, ReprojectionShared)
+KERNEL(reprojection, sum_parts, SumPartsArgs)
+
+struct Reprojection {
+    Device *device;
+    CudaAlgebra *library;
+    ReprojectionArgs args;
+    double *results;      /* The products and then the fits, so that one copy fetches both. */
+    double *host_results; /* The same memory on the CPU. */
+};
+
+static int columns_for(int frames) {
+    return (int)(divide_up(6 * frames, PRODUCT_TILE) + 1) * PRODUCT_TILE;
+}
+
+static int product_size_for(int frames) {
+    return columns_for(frames) * columns_for(frames) + frames * BLOCK_STRIDE * BLOCK_STRIDE;
+}
+
+Reprojection *reprojection_create(Device *device, CudaAlgebra *library, int max_frames, Error *error) {
+    Reprojection *self = calloc(1, sizeof *self);
+    if (!self) {
+        (void)FAIL_MEMORY(error);
+        return NULL;
+    }
+    const size_t product_bytes = product_size_for(max_frames) * sizeof(double);
+    const size_t result_bytes = product_bytes + MAX_LANDMARKS * sizeof(LandmarkFit);
+    self->device = device;
+    self->library = library;
+    self->args.landmarks = device_alloc(device, MAX_LANDMARKS * sizeof(WindowLandmark));
+    self->args.eliminations = device_alloc(device, MAX_LANDMARKS * sizeof(Elimination));
+    self->args.rows = device_alloc(device, 3 * sizeof(JacobianRow) * MAX_LANDMARKS * max_frames);
+    self->args.z = device_alloc(device, 3 * sizeof(double) * MAX_LANDMARKS * columns_for(max_frames));
+    self->args.parts = device_alloc(device, MAX_LANDMARKS / GROUP * product_bytes);
+    self->results = device_alloc(device, result_bytes);
+    self->host_results = device_is_cuda(device) ? device_alloc_pinned(device, result_bytes) : self->results;
+    if (!device_check(device, error)) {
+        reprojection_destroy(self);
+        return NULL;
+    }
+    device_fill(device, self->results, 0, result_bytes);
+    return self;
+}
+
+void reprojection_destroy(Reprojection *self) {
+    if (!self) {
+        return;
+    }
+    void *buffers[] = {self->args.landmarks, self->args.eliminations,
+                       self->args.rows,      self->args.z,
+                       self->args.parts,     self->host_results != self->results ? self->host_results : NULL,
+                       self->results};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+        device_free(self->device, buffers[i]);
+    }
+    free(self);
+}
+
+void reprojection_load(Reprojection *self, const WindowLandmark *landmarks, int count) {
+    self->args.count = count;
+    device_upload(self->device, self->args.landmarks, landmarks, (size_t)count * sizeof *landmarks);
+}
+
+static void multiply_by_library(Reprojection *self) {
+    const ReprojectionArgs *args = &self->args;
+    const int rows = 3 * args->count;
+    const GramProduct schur = {args->z, rows, args->columns, args->columns, self->results, args->columns, 1};
+    const GramProduct poses = {args->rows[0].at,
+                               rows,
+                               ROW_RESIDUAL + 1,
+                               ROW_SIZE,
+                               self->results + args->columns * args->columns,
+                               BLOCK_STRIDE,
+                               args->frames};
+    cuda_algebra_gram(self->library, &schur);
+    cuda_algebra_gram(self->library, &poses);
+}
+
+const LandmarkFit *reprojection_run(Reprojection *self, const ReprojectionJob *job) {
+    Device *device = self->device;
+    ReprojectionArgs *args = &self->args;
+    args->frames = job->frames;
+    args->columns = columns_for(job->frames);
+    args->product_size = product_size_for(job->frames);
+    args->fits = (LandmarkFit *)(self->results + args->product_size);
+    args->pass = job->fits_only ? PASS_FIT : self->library && args->count > 0 ? PASS_ROWS : PASS_PRODUCTS;
+    args->takes_step = job->step != NULL;
+    args->noise_px = job->noise_px;
+    args->expectation = job->expectation;
+    memcpy(args->views, job->views, (size_t)job->frames * sizeof(Viewpoint));
+    if (job->step) {
+        memcpy(args->step, job->step, 6 * sizeof(double) * job->frames);
+    }
+
+    const int blocks = (int)divide_up(args->count, GROUP);
+    if (args->pass == PASS_ROWS) {
+        device_fill(device, args->rows, 0, 3 * sizeof(JacobianRow) * args->count * args->frames);
+    }
+    LAUNCH_BLOCKS(reproject_group, device, blocks, args);
+    if (args->pass == PASS_ROWS) {
+        multiply_by_library(self);
+    } else if (args->pass == PASS_PRODUCTS) {
+        const SumPartsArgs sum = {args->parts, self->results, blocks, args->columns, args->product_size, 0};
+        LAUNCH(sum_parts, device, args->product_size / 4, &sum);
+    }
+    const size_t skipped = job->fits_only ? args->product_size : 0;
+    if (self->host_results != self->results) {
+        device_download(device, self->host_results + skipped, self->results + skipped,
+                        (args->product_size - skipped) * sizeof(double) + args->count * sizeof(LandmarkFit));
+    }
+    return (const LandmarkFit *)(self->host_results + args->product_size);
+}
+
+void reprojection_equations(const Reprojection *self, Dense equations) {
+    const int columns = self->args.columns;
+    const int size = 6 * self->args.frames;
+    const double *blocks = self->host_results + columns * columns;
+    for (int i = 0; i < size; i++) {
+        const double *schur = self->host_results + i * columns;
+        const double *own = blocks + (i / 6 * BLOCK_STRIDE + i % 6) * BLOCK_STRIDE;
+        double *row = dense_row(equations, i);
+        for (int j = i; j < size; j++) {
+            row[j] = -schur[j];
+        }
+        for (int j = i % 6; j < 6; j++) {
+            row[i / 6 * 6 + j] += own[j];
+        }
+        for (int j = 0; j < i; j++) {
+            row[j] = dense_row(equations, j)[i];
+        }
+        row[size] = own[ROW_RESIDUAL] - schur[columns - PRODUCT_TILE];
+    }
+}
