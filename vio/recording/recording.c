@@ -134,6 +134,9 @@ static bool choose_frames(Recording *recording, Feed *feed, Error *error) {
 static bool check_clocks(Recording *recording, const Feed *feed, Warnings *warnings, Error *error) {
     const RowTally *imu = &recording->imu.tally;
     const char *path = recording->layout.samples.text;
+    if (recording->options.replaces_time_offset) {
+        recording->rig.time_offset_s = recording->options.time_offset_s;
+    }
     const int64_t offset_ns = llround(1e9 * recording->rig.time_offset_s);
     const int64_t first_ns = feed->first_frame_ns + offset_ns;
     const int64_t last_ns = feed->last_frame_ns + offset_ns;
