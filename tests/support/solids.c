@@ -1,117 +1,124 @@
 #include "tests/support/solids.h"
 
-#include "base/random.h"
-#include "pointcloud/measure/mesh_view.h"
 #include "tests/support/testing.h"
 
-static Cloud soup_of_quads(uint32_t quads) {
-    Cloud mesh;
-    Error error;
-    assert_succeeds(cloud_create(&mesh, test_cpu(), 6ULL * quads, &error), error);
-    assert_succeeds(cloud_add_triangles(&mesh, 2 * quads, &error), error);
-    for (uint32_t i = 0; i < 2 * quads; i++) {
-        mesh.triangles[i] = (Triangle){{3 * i, 3 * i + 1, 3 * i + 2}};
-    }
-    return mesh;
-}
-
-static Vec3 *add_quad(Vec3 *at, Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
-    memcpy(at, (Vec3[]){a, b, c, a, c, d}, 6 * sizeof *at);
-    return at + 6;
-}
-
-static Vec3 on_face(Vec3 size, uint32_t cuts, int face, uint32_t u, uint32_t v) {
-    const int axis = face % 3;
-    const bool is_far = face >= 3;
-    float share[3];
-    share[axis] = is_far;
-    share[(axis + 1) % 3] = (float)(is_far ? u : v) / (float)cuts;
-    share[(axis + 2) % 3] = (float)(is_far ? v : u) / (float)cuts;
-    return vec3(size.x * share[0], size.y * share[1], size.z * share[2]);
-}
-
-Cloud box_mesh(Vec3 size, uint32_t cuts) {
-    const Cloud mesh = soup_of_quads(6 * cuts * cuts);
-    Vec3 *at = cloud_positions(&mesh);
-    for (int face = 0; face < 6; face++) {
-        for (uint32_t i = 0; i < cuts * cuts; i++) {
-            const uint32_t u = i % cuts;
-            const uint32_t v = i / cuts;
-            at = add_quad(at, on_face(size, cuts, face, u, v), on_face(size, cuts, face, u + 1, v),
-                          on_face(size, cuts, face, u + 1, v + 1), on_face(size, cuts, face, u, v + 1));
-        }
-    }
-    return mesh;
-}
-
-static Vec3 turned_point(const Vec2 *line, double along, uint32_t step, uint32_t steps) {
-    const double angle = 2 * PI * (step % steps) / steps;
-    const double radius = line[0].x * (1 - along) + line[1].x * along;
-    return vec3d_narrow(
-        vec3d(radius * cos(angle), radius * sin(angle), line[0].y * (1 - along) + line[1].y * along));
-}
-
-static uint32_t pieces_of(const Vec2 *line, float piece) {
-    return (uint32_t)ceilf(hypotf(line[1].x - line[0].x, line[1].y - line[0].y) / piece);
-}
-
-Cloud turned_mesh(const Vec2 *outline, int count, uint32_t steps, float piece) {
-    uint32_t rings = 0;
-    for (int i = 0; i + 1 < count; i++) {
-        rings += pieces_of(&outline[i], piece);
-    }
-    const Cloud mesh = soup_of_quads(rings * steps);
-    Vec3 *at = cloud_positions(&mesh);
-    for (const Vec2 *line = outline; line + 1 < outline + count; line++) {
-        const uint32_t pieces = pieces_of(line, piece);
-        for (uint32_t k = 0; k < pieces; k++) {
-            const double from = (double)k / pieces;
-            const double to = (k + 1.0) / pieces;
-            for (uint32_t step = 0; step < steps; step++) {
-                at = add_quad(at, turned_point(line, from, step, steps),
-                              turned_point(line, from, step + 1, steps),
-                              turned_point(line, to, step + 1, steps), turned_point(line, to, step, steps));
-            }
-        }
-    }
-    return mesh;
-}
-
-Cloud knob_mesh(uint32_t steps, float piece) {
-    enum {
-        CORNERS = 7,
-        ARCS = 32
-    };
-    Vec2 outline[CORNERS + ARCS + 1] = {{0, 20}, {8, 20}, {8, 0}, {30, 0}, {30, 10}, {15, 10}, {15, 40}};
-    for (int i = 0; i <= ARCS; i++) {
-        outline[CORNERS + i] =
-            vec2((float)(10 * sin(PI / 2 * (ARCS - i) / ARCS)), (float)(40 + 10 * sin(PI / 2 * i / ARCS)));
-    }
-    return turned_mesh(outline, COUNT_OF(outline), steps, piece);
-}
-
-Cloud noisy_samples(const Cloud *mesh, uint32_t count, double noise) {
-    const MeshView view = mesh_view(mesh);
-    double area = 0.0;
-    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-        area += vec3d_length(area_normal(corners_of(&view, t)));
-    }
+static Cloud oriented_cloud(uint32_t count) {
     Cloud cloud;
     Error error;
-    assert_succeeds(cloud_create(&cloud, test_cpu(), count, &error), error);
-    Random random = {1};
-    double passed = 0.0;
-    for (uint32_t t = 0, i = 0; t < mesh->triangle_count; t++) {
-        const Corners c = corners_of(&view, t);
-        passed += vec3d_length(area_normal(c));
-        for (; i < count && (i + 0.5) / count * area < passed; i++) {
-            const float out = (float)sqrt(random_uniform(&random));
-            const float across = (float)random_uniform(&random);
-            const Vec3 step =
-                vec3_add(vec3_scale(vec3_sub(c.b, c.a), out), vec3_scale(vec3_sub(c.c, c.b), out * across));
-            const Vec3d lift = vec3d_scale(vec3d_normalized(area_normal(c)), noise * random_normal(&random));
-            cloud_positions(&cloud)[i] = vec3_add(vec3_add(c.a, step), vec3d_narrow(lift));
+    assert_succeeds(cloud_create(&cloud, test_cpu(), count, &error) &&
+                        cloud_add_column(&cloud, &NORMAL_COLUMN, &error),
+                    error);
+    return cloud;
+}
+
+Cloud ball_cloud(const Ball *ball) {
+    Cloud cloud = oriented_cloud((uint32_t)(ball->count * (1.0 - ball->cut)));
+    Error error;
+    Vec3 *normals = cloud_column(&cloud, &NORMAL_COLUMN);
+    Color *colors = cloud_add_column(&cloud, &COLOR_COLUMN, &error);
+    float *sigmas = ball->sigma > 0.0f ? cloud_add_column(&cloud, &SIGMA_COLUMN, &error) : NULL;
+    cloud.origin = ball->centre;
+    for (uint32_t i = 0; i < cloud.count; i++) {
+        const double z = 1.0 - (2.0 * i + 1.0) / ball->count;
+        const double angle = i * PI * (3.0 - sqrt(5.0));
+        const Vec3d normal = vec3d(sqrt(1.0 - z * z) * cos(angle), sqrt(1.0 - z * z) * sin(angle), z);
+        cloud_positions(&cloud)[i] = vec3d_narrow(vec3d_scale(normal, ball->radius));
+        normals[i] = vec3d_narrow(normal);
+        colors[i] = ball->color;
+        if (sigmas) {
+            sigmas[i] = ball->sigma;
         }
     }
     return cloud;
+}
+
+Cloud box_cloud(Vec3d size, double spacing) {
+    const double sides[3] = {size.x, size.y, size.z};
+    uint32_t steps[3];
+    for (int axis = 0; axis < 3; axis++) {
+        steps[axis] = (uint32_t)ceil(sides[axis] / spacing);
+    }
+    Cloud cloud = oriented_cloud(2 * (steps[0] * steps[1] + steps[1] * steps[2] + steps[2] * steps[0]));
+    Vec3 *position = cloud_positions(&cloud);
+    Vec3 *normal = cloud_column(&cloud, &NORMAL_COLUMN);
+    for (int face = 0; face < 6; face++) {
+        const int axis = face / 2;
+        const int u = (axis + 1) % 3;
+        const int v = (axis + 2) % 3;
+        for (uint32_t i = 0; i < steps[u] * steps[v]; i++) {
+            const uint32_t row = i / steps[u];
+            float shares[3];
+            float outward[3] = {0};
+            outward[axis] = face % 2 ? 1.0f : -1.0f;
+            shares[axis] = 0.5f * outward[axis];
+            shares[u] = (i % steps[u] + 0.5f) / steps[u] - 0.5f;
+            shares[v] = (row + 0.5f) / steps[v] - 0.5f;
+            *position++ = vec3(shares[0] * size.x, shares[1] * size.y, shares[2] * size.z);
+            *normal++ = vec3(outward[0], outward[1], outward[2]);
+        }
+    }
+    return cloud;
+}
+
+/* A triangle as seen from one of its corners. */
+typedef struct {
+    uint32_t from, to, third;
+} HalfEdge;
+
+static int compare_half_edges(const void *first, const void *second) {
+    const HalfEdge *a = first;
+    const HalfEdge *b = second;
+    return a->from != b->from ? (a->from > b->from) - (a->from < b->from) : (a->to > b->to) - (a->to < b->to);
+}
+
+/* Walks round a vertex, which must pass all of its triangles. True if it lies on a border. */
+static bool check_fan(const HalfEdge *fan, size_t size) {
+    size_t start = 0;
+    bool is_open = false;
+    for (size_t i = 0; i < size; i++) {
+        size_t before = 0;
+        for (size_t j = 0; j < size; j++) {
+            before += fan[j].third == fan[i].to;
+        }
+        CHECK(before <= 1 && (i == 0 || fan[i].to != fan[i - 1].to) && fan[i].to != fan[i].from,
+              "the edge %u-%u is not manifold", fan[i].from, fan[i].to);
+        start = before ? start : i;
+        is_open |= !before;
+    }
+    size_t passed = 0;
+    const HalfEdge *at = &fan[start];
+    do {
+        passed++;
+        at = bsearch(&(HalfEdge){at->from, at->third, 0}, fan, size, sizeof *fan, compare_half_edges);
+    } while (at && at != &fan[start]);
+    CHECK(passed == size, "vertex %u joins two fans", fan->from);
+    return is_open;
+}
+
+MeshShape check_manifold(const Cloud *mesh) {
+    const size_t count = (size_t)3 * mesh->triangle_count;
+    HalfEdge *edges = malloc((count + 1) * sizeof *edges);
+    CHECK(edges, "out of memory");
+    MeshShape shape = {0};
+    const Vec3 *positions = cloud_positions(mesh);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *corners = mesh->triangles[i / 3].corners;
+        edges[i] = (HalfEdge){corners[i % 3], corners[(i + 1) % 3], corners[(i + 2) % 3]};
+        shape.volume +=
+            vec3d_dot(vec3_widen(positions[corners[0]]),
+                      vec3d_cross(vec3_widen(positions[corners[1]]), vec3_widen(positions[corners[2]]))) /
+            18.0;
+    }
+    qsort(edges, count, sizeof *edges, compare_half_edges);
+    uint32_t used = 0;
+    for (size_t begin = 0, end = 0; begin < count; begin = end, used++) {
+        while (end < count && edges[end].from == edges[begin].from) {
+            end++;
+        }
+        shape.border_edges += check_fan(edges + begin, end - begin);
+    }
+    free(edges);
+    CHECK(used == mesh->count, "%u vertices have no triangle", mesh->count - used);
+    shape.euler = (int)(mesh->count - (count + shape.border_edges) / 2 + mesh->triangle_count);
+    return shape;
 }

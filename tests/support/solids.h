@@ -1,18 +1,28 @@
-/* Meshes whose measures are known. They are soups, on the CPU: no two triangles share a vertex. */
+/* Clouds of simple solids, and a check that a mesh is sound. */
 #pragma once
 
 #include "pointcloud/cloud.h"
 
-/* From the origin to `size`, with each face cut into `cuts` by `cuts` squares. */
-Cloud box_mesh(Vec3 size, uint32_t cuts);
+typedef struct {
+    Vec3d centre;
+    double radius;
+    uint32_t count; /* On the whole sphere. */
+    double cut;     /* The share of its height that is missing at the bottom. */
+    float sigma;    /* For a sigma column, if it is not 0. */
+    Color color;
+} Ball;
 
-/* Turns an outline about the z axis in `steps` steps. Its x is the radius and its y is z. If it runs
- * anticlockwise, the triangles face out. Each of its lines is cut into pieces no longer than `piece`. */
-Cloud turned_mesh(const Vec2 *outline, int count, uint32_t steps, float piece);
+/* Evenly spread points with exact normals. Like all below, it is on the CPU device. */
+Cloud ball_cloud(const Ball *ball);
 
-/* A turned knob: a foot of diameter 60 from z = 0 to 10 with a blind bore of diameter 16 up to z = 20, a
- * shaft of diameter 30 up to z = 40, and on that a half sphere of diameter 20. */
-Cloud knob_mesh(uint32_t steps, float piece);
+/* The six faces of a box about zero, with points about `spacing` apart and exact normals. */
+Cloud box_cloud(Vec3d size, double spacing);
 
-/* Points spread evenly at random over a mesh, each moved by Gaussian noise along its triangle's normal. */
-Cloud noisy_samples(const Cloud *mesh, uint32_t count, double noise);
+typedef struct {
+    uint32_t border_edges;
+    int euler; /* Vertices less edges plus triangles: 2 for a ball, and 1 for a disc. */
+    double volume;
+} MeshShape;
+
+/* Fails the test unless every edge and vertex is manifold, and all triangles turn the same way. */
+MeshShape check_manifold(const Cloud *mesh);

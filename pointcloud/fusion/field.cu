@@ -1,0 +1,7 @@
+#include "gpu/entry.cuh"
+#include "pointcloud/fusion/field_kernel.h"
+
+CUDA_ENTRY(average_cells, FieldArgs)
+CUDA_ENTRY(claim_nodes, FieldArgs)
+CUDA_ENTRY(find_run, FieldArgs)
+CUDA_ENTRY(compute_nodes, FieldArgs)

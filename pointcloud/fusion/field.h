@@ -1,0 +1,21 @@
+/* The signed distances near the surface, from the cells' sums. */
+#pragma once
+
+#include "pointcloud/fusion/cells.h"
+#include "pointcloud/fusion/nodes.h"
+
+/* Start from {0}. */
+typedef struct {
+    Blocks blocks;
+    Node *nodes;
+    Signs *signs;
+    uint32_t room; /* For so many blocks in those two. */
+} Field;
+
+/* Into an empty field, which on failure is left empty. */
+bool field_compute(Field *field, Device *device, const CellStore *cells, Error *error);
+void field_free(Field *field, Device *device);
+
+Nodes field_nodes(const Field *field);
+/* How many items a kernel over the nodes of so many blocks has. */
+uint32_t field_items(const Device *device, uint32_t blocks);

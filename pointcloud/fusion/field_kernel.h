@@ -1,0 +1,201 @@
+/* A node's distance is a weighted mean over the cells around it, in two passes.
+ *
+ * The first finds the normal m of the nearest surface. The second weighs each cell by how well its normal n
+ * agrees with m, so that the far side of a thin wall counts for nothing, and the other face of an edge for
+ * little. For a node at x and a cell at p it takes (n + m) . (x - p) / (1 + n . m). That is the distance to
+ * the tangent plane where the surface is flat, and unlike n . (x - p) it is exact on a sphere too. */
+#pragma once
+
+#include "pointcloud/fusion/cell_sums.h"
+#include "pointcloud/fusion/nodes.h"
+
+/* A node is past the border of what was seen if the cells' centre lies this many voxels to one side. */
+#define MAX_SIDEWAYS 1.0f
+/* Fewer points within reach of a node are strays. */
+#define MIN_SUPPORT 3.0f
+/* A cell with so many points has a full say in which surface is nearest, however many the far side has. */
+#define FULL_SAY 4.0f
+
+/* The means of one cell. */
+typedef struct __attribute__((aligned(16))) {
+    Vec3 place; /* In voxels from its block's corner. */
+    float say;  /* Its points, up to FULL_SAY. */
+    Vec3 normal;
+    float weight;
+    Vec3 color;
+    float has_color; /* 1 or 0. */
+} Surfel;
+ASSERT_SIZE(Surfel, 48);
+
+typedef struct {
+    uint32_t first, count;
+} SurfelRun;
+
+typedef struct {
+    Nodes field;
+    BlockTable cell_table;
+    const CellBlock *layout;
+    const CellSums *sums;
+    Surfel *surfels;
+    SurfelRun *runs; /* For each block of nodes, those of its eight blocks of cells. */
+    uint32_t cell_block_count;
+    uint32_t first;
+} FieldArgs;
+ASSERT_SIZE(FieldArgs, 136);
+
+PORTABLE Vec3 signed_sums(const uint64_t sums[3]) {
+    return vec3((float)(int64_t)sums[0], (float)(int64_t)sums[1], (float)(int64_t)sums[2]);
+}
+
+PORTABLE Surfel surfel_of(const CellSums *sums, uint32_t voxel) {
+    const float weight = (float)(int64_t)(sums->weight_count & ((1ULL << WEIGHT_BITS) - 1));
+    const float points = (float)(uint32_t)(sums->weight_count >> WEIGHT_BITS);
+    const float colored = (float)(uint32_t)(sums->blue_count >> 32);
+    const Vec3 color = vec3((float)(uint32_t)sums->red_green, (float)(uint32_t)(sums->red_green >> 32),
+                            (float)(uint32_t)sums->blue_count);
+    const Surfel surfel = {vec3_add(place_in_block(voxel),
+                                    vec3_scale(signed_sums(sums->offset), 1.0f / (weight * OFFSET_STEPS))),
+                           MIN(points, FULL_SAY),
+                           vec3_normalized(signed_sums(sums->normal)),
+                           weight,
+                           vec3_scale(color, 1.0f / MAX(colored, 1.0f)),
+                           MIN(colored, 1.0f)};
+    return surfel;
+}
+
+/* An item is one facing of a block. */
+PORTABLE void average_cells(const FieldArgs *args, uint32_t item) {
+    const CellBlock *block = &args->layout[item / FACINGS];
+    uint32_t index = block->first;
+    for (uint32_t earlier = 0; earlier < item % FACINGS; earlier++) {
+        index += count_voxels(block->masks[earlier]);
+    }
+    for (uint64_t rest = block->masks[item % FACINGS]; rest; rest &= rest - 1, index++) {
+        args->surfels[index] = surfel_of(&args->sums[index], first_voxel(rest));
+    }
+}
+
+PORTABLE void claim_nodes(const FieldArgs *args, uint32_t item) {
+    claim_block(&args->field.table, args->cell_table.keys[item / 8] - corner_step((int32_t)(item % 8)));
+}
+
+PORTABLE void find_run(const FieldArgs *args, uint32_t item) {
+    const BlockKey key = args->field.table.keys[item / 8] + corner_step((int32_t)(item % 8));
+    const uint32_t number = find_block(&args->cell_table, key);
+    const bool is_there = number < args->cell_block_count;
+    args->runs[item].first = is_there ? args->layout[number].first : 0;
+    args->runs[item].count = is_there ? args->layout[number].count : 0;
+}
+
+typedef struct {
+    LaneVectors place, nearest_normal, offset, color;
+    float support[NODE_LANES], weight[NODE_LANES], distance[NODE_LANES], colored[NODE_LANES];
+} NodeSums;
+
+/* 1 at the node, and 0 from the radius on. It ends a little early, so that rounding cannot make the devices
+ * differ about a cell that one of them has passed over. */
+PORTABLE float closeness(Vec3 offset) {
+    const float value = 1.0f - vec3_dot(offset, offset) * (1.001f / (FIELD_RADIUS * FIELD_RADIUS));
+    return value > 0.02f ? value : 0.0f; /* Its powers stay clear of subnormal numbers. */
+}
+
+PORTABLE void vote_for_normal(NodeSums *sums, const Surfel *surfel, Vec3 place) {
+    const Vec3 normal = surfel->normal;
+    const float say = surfel->say;
+    FOR_FEW_LANES (lane, NODE_LANES) {
+        const float close = closeness(vec3_sub(lane_vector(&sums->place, lane), place));
+        add_to_lane(&sums->nearest_normal, lane, normal, say * square(square(square(close))));
+        sums->support[lane] += close > 0.0f ? say : 0.0f;
+    }
+}
+
+PORTABLE void add_distance(NodeSums *sums, const Surfel *shared, Vec3 place) {
+    const Surfel surfel = *shared;
+    FOR_FEW_LANES (lane, NODE_LANES) {
+        const Vec3 offset = vec3_sub(lane_vector(&sums->place, lane), place);
+        const Vec3 nearest = lane_vector(&sums->nearest_normal, lane);
+        const float alike = 1.0f + vec3_dot(surfel.normal, nearest);
+        const float agreement = alike > 0.01f ? alike : 0.0f;
+        const float part =
+            surfel.weight * square(square(closeness(offset))) * (square(agreement) * agreement);
+        const float weight = part * agreement;
+        sums->weight[lane] += weight;
+        sums->distance[lane] += part * vec3_dot(vec3_add(surfel.normal, nearest), offset);
+        sums->colored[lane] += weight * surfel.has_color;
+        add_to_lane(&sums->offset, lane, offset, weight);
+        add_to_lane(&sums->color, lane, surfel.color, weight);
+    }
+}
+
+PORTABLE void visit_surfels(const FieldArgs *args, uint32_t number, uint32_t first, bool is_voting,
+                            NodeSums *sums) {
+    DO_NOT_UNROLL
+    for (uint32_t corner = 0; corner < 8; corner++) {
+        const SurfelRun run = args->runs[8 * number + corner];
+        const Vec3 shift = vec3(corner & 1 ? BLOCK_SIDE - FIELD_RADIUS : -FIELD_RADIUS,
+                                corner & 2 ? BLOCK_SIDE - FIELD_RADIUS : -FIELD_RADIUS,
+                                corner & 4 ? BLOCK_SIDE - FIELD_RADIUS : -FIELD_RADIUS);
+        const Surfel *surfel = &args->surfels[run.first];
+        for (uint32_t i = 0; i < run.count; i++, surfel++) {
+            const Vec3 place = vec3_add(surfel->place, shift);
+            if (distance2_to_lanes(place, first) >= FIELD_RADIUS * FIELD_RADIUS) {
+                continue;
+            }
+            if (is_voting) {
+                vote_for_normal(sums, surfel, place);
+            } else {
+                add_distance(sums, surfel, place);
+            }
+        }
+    }
+}
+
+PORTABLE Node node_of(const NodeSums *sums, int32_t lane) {
+    Node node = unknown_node();
+    if (sums->support[lane] < MIN_SUPPORT || sums->weight[lane] == 0.0f) {
+        return node;
+    }
+    const float share = 1.0f / sums->weight[lane];
+    const Vec3 normal = lane_vector(&sums->nearest_normal, lane);
+    const Vec3 sideways = vec3_cross(vec3_scale(lane_vector(&sums->offset, lane), share), normal);
+    if (vec3_dot(sideways, sideways) > MAX_SIDEWAYS * MAX_SIDEWAYS) {
+        return node;
+    }
+    node.distance = sums->distance[lane] * share;
+    node.normal[0] = (int16_t)(normal.x * 32000.0f);
+    node.normal[1] = (int16_t)(normal.y * 32000.0f);
+    node.normal[2] = (int16_t)(normal.z * 32000.0f);
+    if (sums->colored[lane] > 0.0f) {
+        const Vec3 color = vec3_scale(lane_vector(&sums->color, lane), 1.0f / sums->colored[lane]);
+        node.color.red = (uint8_t)(color.x + 0.5f);
+        node.color.green = (uint8_t)(color.y + 0.5f);
+        node.color.blue = (uint8_t)(color.z + 0.5f);
+    }
+    return node;
+}
+
+PORTABLE void compute_nodes(const FieldArgs *args, uint32_t item) {
+    const uint32_t index = (args->first + item) * NODE_LANES;
+    const uint32_t number = index / BLOCK_VOXELS;
+    const uint32_t first = index % BLOCK_VOXELS;
+    NodeSums sums;
+    memset(&sums, 0, sizeof sums);
+    FOR_FEW_LANES (lane, NODE_LANES) {
+        set_lane_vector(&sums.place, lane, place_in_block(first + (uint32_t)lane));
+    }
+    visit_surfels(args, number, first, true, &sums);
+    int32_t supported = 0;
+    FOR_FEW_LANES (lane, NODE_LANES) {
+        const Vec3 votes = vec3_scale(lane_vector(&sums.nearest_normal, lane), 0x1p24f);
+        set_lane_vector(&sums.nearest_normal, lane,
+                        vec3_scale(votes, 1.0f / sqrtf(vec3_dot(votes, votes) + TINY)));
+        supported += sums.support[lane] >= MIN_SUPPORT;
+    }
+    if (supported) {
+        visit_surfels(args, number, first, false, &sums);
+    }
+    for (int32_t lane = 0; lane < NODE_LANES; lane++) {
+        args->field.nodes[index + (uint32_t)lane] = node_of(&sums, lane);
+    }
+    note_signs(&args->field, number, first);
+}

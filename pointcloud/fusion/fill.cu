@@ -1,0 +1,9 @@
+#include "gpu/entry.cuh"
+#include "pointcloud/fusion/fill_kernel.h"
+
+CUDA_ENTRY(find_dipole, FillArgs)
+CUDA_ENTRY(sum_poles, FillArgs)
+CUDA_ENTRY(want_blocks, FillArgs)
+CUDA_ENTRY(claim_wanted, FillArgs)
+CUDA_ENTRY(clear_signs, FillArgs)
+CUDA_ENTRY(fill_nodes, FillArgs)
