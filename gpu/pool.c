@@ -1,5 +1,6 @@
 #include "gpu/backend.h"
 
+#include "base/number.h"
 #include "base/portable.h"
 
 #include <stdlib.h>
@@ -71,6 +72,15 @@ static bool make_room(Pool *pool) {
     return blocks != NULL;
 }
 
+/* NONIUS_GPU_MEMORY_MB makes the GPU seem that small. */
+static void *allocate_within_cap(Device *device, size_t bytes, bool pinned) {
+    const char *given = device_is_cuda(device) && !pinned ? getenv("NONIUS_GPU_MEMORY_MB") : NULL;
+    double cap_mb = 0.0;
+    const bool is_over = given && number_parse(given, &cap_mb) &&
+                         (double)(device->pool.usage.held_bytes + bytes) > cap_mb * 1e6;
+    return is_over ? NULL : device->backend->allocate(device, bytes, pinned);
+}
+
 static Block *add_block(Device *device, size_t bytes, bool pinned) {
     Pool *pool = &device->pool;
     if (!make_room(pool)) {
@@ -79,10 +89,10 @@ static Block *add_block(Device *device, size_t bytes, bool pinned) {
     if (idle_bytes(pool) > MAX_IDLE_BYTES) {
         release_idle(device);
     }
-    void *memory = device->backend->allocate(device, bytes, pinned);
+    void *memory = allocate_within_cap(device, bytes, pinned);
     if (!memory && !device_failed(device)) {
         release_idle(device);
-        memory = device->backend->allocate(device, bytes, pinned);
+        memory = allocate_within_cap(device, bytes, pinned);
     }
     if (!memory) {
         return NULL;

@@ -1,4 +1,5 @@
 #include "app/surface_report.h"
+#include "pointcloud/align/align.h"
 #include "pointcloud/align/poses_file.h"
 #include "pointcloud/fusion/tsdf.h"
 
@@ -9,6 +10,7 @@
 
 typedef struct {
     const char *poses;
+    bool align;
     double voxel;
     bool cloud;
     MeshSettings mesh;
@@ -17,7 +19,10 @@ typedef struct {
 static const Settings defaults = {.voxel = NAN};
 
 static const Parameter parameters[] = {
-    {"poses", FIELD(Settings, poses), .unit = "FILE", .help = "Each view's pose, as align writes them."},
+    {"poses", FIELD(Settings, poses), .unit = "FILE",
+     .help = "Each view's pose, as align --save-poses writes them."},
+    {"align", FIELD(Settings, align),
+     .help = "First align the views to the first: from no poses, or from those given."},
     {"voxel", FIELD(Settings, voxel), POSITIVE, .unit = "V",
      .help =
          "The finest detail, in the views' unit; if left out, twice the spacing of the first view's points."},
@@ -56,12 +61,62 @@ static bool load_view(Job *job, int view, Error *error) {
     return moved;
 }
 
+static bool sample_view(Job *job, int index, AlignView **view, Error *error) {
+    if (!load_view(job, index, error)) {
+        return false;
+    }
+    const double start_ms = platform_clock_ms();
+    *view = align_view_create(&job->cloud, NULL, error);
+    timeline_add_since(&job->report->timeline, "sample", start_ms);
+    return *view || FAIL_IN(error, "%s", job->request->inputs[index]);
+}
+
+static void report_poses(Report *report, const Pose *poses, int count) {
+    cJSON *transforms = cJSON_CreateArray();
+    for (int i = 0; i < count; i++) {
+        double numbers[16];
+        pose_to_numbers(poses[i], numbers);
+        cJSON_AddItemToArray(transforms, cJSON_CreateDoubleArray(numbers, COUNT_OF(numbers)));
+    }
+    report_set(report, "transforms", transforms);
+}
+
+/* Keeps only a small sample of each view, so they are read again to be fused. */
+static bool align_files(Job *job, bool has_poses, Pose *poses, int count, Error *error) {
+    if (count > MAX_ALIGNED_VIEWS) {
+        return FAIL_USAGE(error, "at most %d views can be aligned, and there are %d", MAX_ALIGNED_VIEWS,
+                          count);
+    }
+    AlignView *views[MAX_ALIGNED_VIEWS] = {0};
+    bool aligned = true;
+    for (int i = 0; aligned && i < count; i++) {
+        aligned = sample_view(job, i, &views[i], error);
+    }
+    const double start_ms = platform_clock_ms();
+    Alignment alignment = {0};
+    aligned =
+        aligned &&
+        align_views(views, count, &(AlignStart){.poses = has_poses ? poses : NULL}, &alignment, error) &&
+        alignment_check(&alignment, job->request->inputs, &job->report->warnings, error);
+    if (aligned) {
+        timeline_add_since(&job->report->timeline, "align", start_ms);
+        memcpy(poses, alignment.poses, (size_t)count * sizeof *poses);
+        report_poses(job->report, poses, count);
+    }
+    alignment_free(&alignment);
+    for (int i = 0; i < count; i++) {
+        align_view_free(views[i]);
+    }
+    return aligned;
+}
+
 static bool find_poses(Job *job, const Settings *settings, Pose *poses, int count, Error *error) {
     for (int i = 0; i < count; i++) {
         poses[i] = (Pose){.rotation = mat3d_identity()};
     }
-    return !settings->poses ||
-           poses_read(settings->poses, job->cloud.device ? NULL : job->request->inputs, poses, count, error);
+    const char *const *files = job->cloud.device ? NULL : job->request->inputs;
+    return (!settings->poses || poses_read(settings->poses, files, poses, count, error)) &&
+           (!settings->align || count < 2 || align_files(job, settings->poses != NULL, poses, count, error));
 }
 
 static bool add_view(Job *job, const Settings *settings, const char *name, Pose pose, Tsdf *tsdf,
@@ -136,11 +191,12 @@ const Operation fuse_operation = {
     .topic = TOPIC_PARTS,
     .summary = "Merge views of one object into a mesh or a cloud.",
     .details =
-        "The views are in one frame already, unless their poses are given. Points count by their sigma, if "
+        "The views are in one frame already, unless their poses are given or found. Points count by their "
+        "sigma, if "
         "they have one. Views are read one at a time, so memory grows with the surface, not with their "
-        "number.\n\nJSON: views, voxel and peak_device_mb; points for a cloud; for a mesh " MESH_FIELDS_HELP
-        ".",
-    .example = "fuse view1.ply view2.ply view3.ply --poses poses.yaml -o part.stl --watertight",
+        "number.\n\nJSON: views, voxel and peak_device_mb; with --align, transforms, 16 numbers for each "
+        "view; points for a cloud; for a mesh " MESH_FIELDS_HELP ".",
+    .example = "fuse view1.ply view2.ply view3.ply --align -o part.stl --watertight",
     .input = INPUT_CLOUDS,
     .input_name = "VIEW...",
     .output = OUTPUT_CLOUD,

@@ -26,7 +26,7 @@ static bool add_columns(Cloud *cloud, const ContourSettings *settings, uint32_t 
            (!settings->with_filled || cloud_add_column(cloud, &FILLED_COLUMN, error));
 }
 
-bool field_contour(const Field *field, Device *device, const ContourSettings *settings, Cloud *cloud,
+bool field_contour(const DistanceField *field, Device *device, const ContourSettings *settings, Cloud *cloud,
                    Error *error) {
     Scratch scratch = {.device = device};
     const uint32_t blocks = field->blocks.count;

@@ -13,5 +13,5 @@ typedef struct {
 
 /* A new cloud, with a point on each line between two known nodes that the surface crosses. Only cubes whose
  * corners are all known get triangles, so at a border some points have none. */
-bool field_contour(const Field *field, Device *device, const ContourSettings *settings, Cloud *cloud,
+bool field_contour(const DistanceField *field, Device *device, const ContourSettings *settings, Cloud *cloud,
                    Error *error);

@@ -18,7 +18,7 @@ typedef struct {
 ASSERT_SIZE(Crossings, 32);
 
 typedef struct {
-    Nodes field;
+    FieldNodes field;
     const uint32_t *order;
     const CubeCase *cases;   /* NULL without triangles. */
     Crossings *crossings;    /* By number. */
@@ -76,8 +76,8 @@ PORTABLE float mix(float low, float high, float share) {
     return low + (high - low) * share;
 }
 
-PORTABLE void write_vertex(const ContourArgs *args, uint32_t index, Vec3 place, int axis, Node low,
-                           Node high) {
+PORTABLE void write_vertex(const ContourArgs *args, uint32_t index, Vec3 place, int axis, FieldNode low,
+                           FieldNode high) {
     const Vec3 far = vec3_add(args->true_anchor, place);
     const float steps = 0x1p-21f * MAX(fabsf(far.x), MAX(fabsf(far.y), fabsf(far.z)));
     const float margin = !args->cases ? 0.0f : steps > MAX_MARGIN ? MIN_MARGIN : MAX(steps, MIN_MARGIN);

@@ -15,19 +15,19 @@ enum {
     NODE_BLOCKS_PER_CELL_BLOCK = 3, /* A sheet has two, and more at its borders. */
 };
 
-Nodes field_nodes(const Field *field) {
-    return (Nodes){field->blocks.table, field->nodes, field->signs};
+FieldNodes field_nodes(const DistanceField *field) {
+    return (FieldNodes){field->blocks.table, field->nodes, field->signs};
 }
 
 uint32_t field_items(const Device *device, uint32_t blocks) {
     return blocks * (BLOCK_VOXELS / (device_is_cuda(device) ? 1 : CPU_NODE_LANES));
 }
 
-void field_free(Field *field, Device *device) {
+void field_free(DistanceField *field, Device *device) {
     blocks_free(&field->blocks, device);
     device_free(device, field->nodes);
     device_free(device, field->signs);
-    *field = (Field){0};
+    *field = (DistanceField){0};
 }
 
 static void launch_claims(Device *device, BlockTable table, void *context) {
@@ -36,7 +36,7 @@ static void launch_claims(Device *device, BlockTable table, void *context) {
     LAUNCH(claim_nodes, device, 8 * args->cell_block_count, args);
 }
 
-bool field_compute(Field *field, Device *device, const CellStore *cells, Error *error) {
+bool field_compute(DistanceField *field, Device *device, const CellStore *cells, Error *error) {
     Scratch scratch = {.device = device};
     FieldArgs args = {.cell_table = cells->blocks.table,
                       .layout = cells->layout,
@@ -49,7 +49,7 @@ bool field_compute(Field *field, Device *device, const CellStore *cells, Error *
     if (computed) {
         const uint32_t count = field->blocks.count;
         field->room = blocks_roomy(count);
-        field->nodes = device_alloc(device, (size_t)field->room * BLOCK_VOXELS * sizeof(Node));
+        field->nodes = device_alloc(device, (size_t)field->room * BLOCK_VOXELS * sizeof(FieldNode));
         field->signs = device_alloc(device, field->room * sizeof(Signs));
         device_fill(device, field->signs, 0, field->room * sizeof(Signs));
         args.field = field_nodes(field);

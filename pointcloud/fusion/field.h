@@ -7,15 +7,15 @@
 /* Start from {0}. */
 typedef struct {
     Blocks blocks;
-    Node *nodes;
+    FieldNode *nodes;
     Signs *signs;
     uint32_t room; /* For so many blocks in those two. */
-} Field;
+} DistanceField;
 
 /* Into an empty field, which on failure is left empty. */
-bool field_compute(Field *field, Device *device, const CellStore *cells, Error *error);
-void field_free(Field *field, Device *device);
+bool field_compute(DistanceField *field, Device *device, const CellStore *cells, Error *error);
+void field_free(DistanceField *field, Device *device);
 
-Nodes field_nodes(const Field *field);
+FieldNodes field_nodes(const DistanceField *field);
 /* How many items a kernel over the nodes of so many blocks has. */
 uint32_t field_items(const Device *device, uint32_t blocks);

@@ -32,7 +32,7 @@ typedef struct {
 } SurfelRun;
 
 typedef struct {
-    Nodes field;
+    FieldNodes field;
     BlockTable cell_table;
     const CellBlock *layout;
     const CellSums *sums;
@@ -150,8 +150,8 @@ PORTABLE void visit_surfels(const FieldArgs *args, uint32_t number, uint32_t fir
     }
 }
 
-PORTABLE Node node_of(const NodeSums *sums, int32_t lane) {
-    Node node = unknown_node();
+PORTABLE FieldNode node_of(const NodeSums *sums, int32_t lane) {
+    FieldNode node = unknown_node();
     if (sums->support[lane] < MIN_SUPPORT || sums->weight[lane] == 0.0f) {
         return node;
     }

@@ -18,7 +18,7 @@ enum {
     BLOCKS_PER_LAUNCH = 1 << 13
 };
 
-static bool prepare_winding(Scratch *scratch, const Field *field, FillArgs *args, Error *error) {
+static bool prepare_winding(Scratch *scratch, const DistanceField *field, FillArgs *args, Error *error) {
     Device *device = scratch->device;
     const ContourSettings in_voxels = {.voxel = 1.0, .with_triangles = true};
     Cloud measured = {0};
@@ -59,14 +59,14 @@ static void *enlarge(Device *device, void *old, size_t used_bytes, size_t bytes)
     return larger;
 }
 
-static bool fill_wanted(Field *field, Device *device, FillArgs *args, Error *error) {
+static bool fill_wanted(DistanceField *field, Device *device, FillArgs *args, Error *error) {
     args->old_count = field->blocks.count;
     if (!blocks_claim(&field->blocks, device, args->old_count + args->wanted_count, launch_claims, args,
                       error)) {
         return false;
     }
     if (field->blocks.count > field->room) {
-        const size_t block_bytes = BLOCK_VOXELS * sizeof(Node);
+        const size_t block_bytes = BLOCK_VOXELS * sizeof(FieldNode);
         field->room = blocks_roomy(field->blocks.count);
         field->nodes =
             enlarge(device, field->nodes, args->old_count * block_bytes, field->room * block_bytes);
@@ -80,7 +80,7 @@ static bool fill_wanted(Field *field, Device *device, FillArgs *args, Error *err
     return device_check(device, error);
 }
 
-bool field_fill_holes(Field *field, Device *device, Error *error) {
+bool field_fill_holes(DistanceField *field, Device *device, Error *error) {
     Scratch scratch = {.device = device};
     FillArgs args = {.field = field_nodes(field),
                      .frontier = field->blocks.table.keys,

@@ -9,7 +9,7 @@
 #define SLAB_THICKNESS 1.5f
 
 typedef struct {
-    Nodes field;
+    FieldNodes field;
     Winding winding;
     Fans fans;             /* Of the measured surface, */
     const Vec3 *positions; /* which is in voxels from the anchor. */
@@ -75,7 +75,7 @@ PORTABLE void clear_signs(const FillArgs *args, uint32_t i) {
     args->field.signs[find_block(&args->field.table, args->wanted.keys[i])] = none;
 }
 
-PORTABLE Node filled_node(Node node, float winding) {
+PORTABLE FieldNode filled_node(FieldNode node, float winding) {
     if (!is_number(node.distance)) {
         node.distance = VOXELS_PER_WINDING * (0.5f - winding);
         node.is_filled = true;
@@ -98,7 +98,7 @@ PORTABLE void fill_nodes(const FillArgs *args, uint32_t item) {
     }
     float windings[NODE_LANES];
     find_winding(&args->winding, &places, windings);
-    Node *nodes = &args->field.nodes[(size_t)number * BLOCK_VOXELS + first];
+    FieldNode *nodes = &args->field.nodes[(size_t)number * BLOCK_VOXELS + first];
     for (int32_t lane = 0; lane < NODE_LANES; lane++) {
         nodes[lane] = filled_node(number < args->old_count ? nodes[lane] : unknown_node(), windings[lane]);
     }

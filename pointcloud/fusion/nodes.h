@@ -25,8 +25,8 @@ typedef struct __attribute__((aligned(16))) {
     Color color;
     int16_t normal[3];
     uint16_t is_filled;
-} Node;
-ASSERT_SIZE(Node, 16);
+} FieldNode;
+ASSERT_SIZE(FieldNode, 16);
 
 typedef struct {
     uint64_t known, inside; /* The second lies within the first. */
@@ -34,14 +34,14 @@ typedef struct {
 
 typedef struct {
     BlockTable table;
-    Node *nodes;  /* By block number and voxel. */
-    Signs *signs; /* By block number. */
-} Nodes;
-ASSERT_SIZE(Nodes, 56);
+    FieldNode *nodes; /* By block number and voxel. */
+    Signs *signs;     /* By block number. */
+} FieldNodes;
+ASSERT_SIZE(FieldNodes, 56);
 
-PORTABLE Node unknown_node(void) {
+PORTABLE FieldNode unknown_node(void) {
     const uint8_t grey = 160;
-    const Node node = {NAN, {grey, grey, grey, 255}, {0, 0, 0}, 0};
+    const FieldNode node = {NAN, {grey, grey, grey, 255}, {0, 0, 0}, 0};
     return node;
 }
 
@@ -78,7 +78,7 @@ PORTABLE float distance2_to_lanes(Vec3 place, uint32_t first) {
 }
 
 /* Adds an item's nodes to their block's signs, in which they are clear. */
-PORTABLE void note_signs(const Nodes *field, uint32_t number, uint32_t first) {
+PORTABLE void note_signs(const FieldNodes *field, uint32_t number, uint32_t first) {
     uint64_t known = 0;
     uint64_t inside = 0;
     for (uint32_t voxel = first; voxel < first + NODE_LANES; voxel++) {
@@ -113,7 +113,7 @@ typedef struct {
     Signs corners[8];   /* A bit for each cube. */
 } Cubes;
 
-PORTABLE void find_cubes(const Nodes *field, BlockKey key, Cubes *cubes) {
+PORTABLE void find_cubes(const FieldNodes *field, BlockKey key, Cubes *cubes) {
     Signs *corners = cubes->corners;
     UNROLL
     for (int corner = 0; corner < 8; corner++) {

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t views;    /* That had points. */
     bool has_color;
     CellStore cells;
-    Field field; /* Empty while it is out of date. */
+    DistanceField field; /* Empty while it is out of date. */
 } Tsdf;
 
 typedef struct {
