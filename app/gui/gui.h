@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/gui/desktop.h"
+#include "app/gui/panels/measure/measure_panel.h"
 #include "app/gui/transcript.h"
 #include "app/gui/ui/widgets.h"
 #include "app/gui/window.h"
@@ -121,6 +122,7 @@ typedef enum {
 typedef enum {
     SIDE_SCANNER,
     SIDE_TOOLS,
+    SIDE_MEASURE,
     SIDE_VIEW,
 } SideTab;
 
@@ -159,6 +161,7 @@ typedef struct {
     HardwarePanels hardware;
     Draft draft;
     ToolsPanel tools;
+    MeasurePanel measure;
     int side_tab, bottom_tab;
     float bottom_height;
     bool is_bottom_folded;

@@ -24,6 +24,10 @@ const char *unit_in_words(LengthUnit unit) {
     return WORDS[unit];
 }
 
+DeviationScale comparison_scale(const ComparisonSettings *settings) {
+    return (DeviationScale){(float)fmax(settings->tolerance, 0.0), (float)fmax(settings->range, 0.0)};
+}
+
 bool comparison_check(const ComparisonSettings *settings, Error *error) {
     return !((float)settings->range <= (float)settings->tolerance) ||
            FAIL_USAGE(error, "the range of the colours must be above the tolerance");
@@ -86,8 +90,7 @@ static bool measure_deviations(Cloud *scan, const Reference *reference, Comparis
         return false;
     }
     reference_probe(reference, &(Probing){scan, pose, settings->max_distance, deviations, NULL});
-    const DeviationScale scale = {(float)fmax(settings->tolerance, 0.0), (float)fmax(settings->range, 0.0)};
-    return deviations_summarize(scan, scale, &comparison->summary, error) &&
+    return deviations_summarize(scan, comparison_scale(settings), &comparison->summary, error) &&
            (comparison->summary.compared > 0 ||
             FAIL(error, "no measured point of the scan is %s measured surface of the reference",
                  isfinite(settings->max_distance) ? "within the greatest distance of" : "nearest to")) &&

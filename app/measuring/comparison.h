@@ -38,6 +38,8 @@ typedef struct {
     LengthUnit suspected_unit; /* What the reference seems to be in, if it does not fit as it was taken. */
 } Comparison;
 
+DeviationScale comparison_scale(const ComparisonSettings *settings);
+
 /* An ERROR_USAGE if they contradict each other. */
 bool comparison_check(const ComparisonSettings *settings, Error *error);
 

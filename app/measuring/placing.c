@@ -1,21 +1,83 @@
 #include "app/measuring/placing.h"
 
+#include "pointcloud/align/align.h"
 #include "pointcloud/measure/best_fit.h"
+#include "pointcloud/measure/surface_sample.h"
 
-/* Of the reference's half-width: a scan that deviates by more is not nearly in place, and after the fit it
- * must deviate by less. */
-static const double NEAR_PER_REACH = 0.25;
-static const double FITTED_PER_REACH = 0.04;
+enum {
+    MESH_SAMPLES = 200000
+};
+
+/* Misfits, as shares of the reference's half-width: of a scan that is worth fitting from where it lies, of a
+ * fit that needs no rival, and of one that can be believed. */
+static const double NEAR_MISFIT = 0.25;
+static const double TIGHT_MISFIT = 0.004;
+static const double LOOSE_MISFIT = 0.03;
+/* Another side of the part must fit this much better than the one that the scan came with. */
+static const double CLEARLY_BETTER = 1.5;
+
+/* A CAD model's vertices say little of its faces, so a mesh is sampled. */
+static AlignView *view_of(const Cloud *cloud, Error *error) {
+    if (cloud->triangle_count == 0) {
+        return align_view_create(cloud, NULL, error);
+    }
+    Cloud sample = {0};
+    AlignView *view =
+        sample_surface(&sample, cloud, &(Sampling){.count = MESH_SAMPLES, .radius = INFINITY}, error)
+            ? align_view_create(&sample, NULL, error)
+            : NULL;
+    cloud_free(&sample);
+    return view;
+}
+
+static bool search_everywhere(const Reference *reference, const Cloud *scan, AlignedPair *pair,
+                              Error *error) {
+    AlignView *fixed = view_of(reference->cloud, error);
+    AlignView *moving = fixed ? view_of(scan, error) : NULL;
+    const bool searched = moving && align_pair(fixed, moving, pair, error);
+    align_view_free(fixed);
+    align_view_free(moving);
+    return searched;
+}
+
+/* Points that are not the part's have no say in the fit, but they count in the misfit. */
+static bool polish(const Reference *reference, const Cloud *scan, double max_distance, BestFit *fit,
+                   Error *error) {
+    return best_fit(reference, scan, &(BestFitLimits){max_distance, INFINITY}, fit, error) &&
+           best_fit(reference, scan, &(BestFitLimits){INFINITY, 0.0}, fit, error);
+}
 
 bool place_on_reference(const Reference *reference, const Cloud *scan, double max_distance,
                         Pose *reference_from_scan, Warnings *warnings, Error *error) {
-    (void)warnings;
+    const double reach = reference->reach;
+    const double loose = LOOSE_MISFIT * reach;
     BestFit near = {.reference_from_scan.rotation = mat3d_identity()};
-    if (!best_fit(reference, scan, &(BestFitLimits){max_distance, NEAR_PER_REACH * reference->reach}, &near,
-                  error)) {
+    BestFit rival = near;
+    AlignedPair pair = {.grade = GRADE_REFUSED};
+    if (!best_fit(reference, scan, &(BestFitLimits){INFINITY, NEAR_MISFIT * reach}, &near, error) ||
+        (near.misfit > TIGHT_MISFIT * reach && !search_everywhere(reference, scan, &pair, error))) {
         return false;
     }
-    *reference_from_scan = near.reference_from_scan;
-    return near.misfit <= FITTED_PER_REACH * reference->reach ||
-           FAIL(error, "the scan does not fit on the reference from where it is");
+    const bool is_found = pair.grade != GRADE_REFUSED;
+    if (is_found) {
+        rival.reference_from_scan = pair.fit.fixed_from_moving;
+    } else if (near.misfit <= loose) {
+        *reference_from_scan = near.reference_from_scan;
+        return true;
+    } else if (!isfinite(max_distance)) {
+        return FAIL(error, "the scan fits nowhere on the reference");
+    }
+    if (!polish(reference, scan, fmin(max_distance, is_found ? loose : INFINITY), &rival, error)) {
+        return false;
+    }
+    const bool keeps_near = near.misfit <= loose && near.misfit <= CLEARLY_BETTER * rival.misfit;
+    *reference_from_scan = keeps_near ? near.reference_from_scan : rival.reference_from_scan;
+    if (!is_found) {
+        warnings_add(warnings,
+                     "the search found no place for the scan, so it was only fitted from where it lay");
+    } else if (!keeps_near && pair.is_ambiguous) {
+        warnings_add(warnings,
+                     "the scan fits the reference in more than one way; check that this is the right one");
+    }
+    return true;
 }

@@ -68,18 +68,10 @@ static bool attempt_change(Worker *worker, const void *context, Error *error) {
            changing->change(worker, changing->task, changing->entry, error);
 }
 
-static bool is_same_place(Pose a, Pose b) {
-    double difference = vec3d_length(vec3d_sub(a.translation, b.translation));
-    for (int row = 0; row < 3; row++) {
-        difference += vec3d_length(vec3d_sub(a.rotation.rows[row], b.rotation.rows[row]));
-    }
-    return difference == 0.0;
-}
-
 static bool is_same_entry(const Entry *a, const Entry *b) {
     return a->revision == b->revision && a->is_hidden == b->is_hidden && strcmp(a->name, b->name) == 0 &&
            memcmp(&a->tint, &b->tint, sizeof a->tint) == 0 &&
-           is_same_place(a->world_from_cloud, b->world_from_cloud);
+           same_place(a->world_from_cloud, b->world_from_cloud);
 }
 
 bool worker_change_scans(Worker *worker, const Task *task, const char *label, Change *change, Error *error) {

@@ -1,6 +1,7 @@
 #include "app/studio/history.h"
 
 #include "app/studio/json.h"
+#include "app/studio/measurements.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,11 +36,21 @@ bool scan_list_copy(ScanList *copy, const ScanList *list, Error *error) {
     if (!copy->entries) {
         return FAIL_MEMORY(error);
     }
+    copy->measurements = measurements_retain(list->measurements);
     for (; copy->count < list->count; copy->count++) {
         copy->entries[copy->count] = list->entries[copy->count];
         revision_retain(list->entries[copy->count].revision);
     }
     return true;
+}
+
+const Entry *scan_list_find(const ScanList *list, uint32_t id) {
+    for (int i = 0; i < list->count; i++) {
+        if (list->entries[i].id == id) {
+            return &list->entries[i];
+        }
+    }
+    return NULL;
 }
 
 bool scan_list_uses(const ScanList *list, const Origin *origin) {
@@ -55,8 +66,17 @@ void scan_list_free(ScanList *list) {
     for (int i = 0; i < list->count; i++) {
         revision_release(list->entries[i].revision);
     }
+    measurements_release(list->measurements);
     free(list->entries);
     *list = (ScanList){0};
+}
+
+bool same_place(Pose a, Pose b) {
+    double difference = vec3d_length(vec3d_sub(a.translation, b.translation));
+    for (int row = 0; row < 3; row++) {
+        difference += vec3d_length(vec3d_sub(a.rotation.rows[row], b.rotation.rows[row]));
+    }
+    return difference == 0.0;
 }
 
 Entry entry_create(uint32_t id, const char *name, Revision *revision) {
@@ -105,6 +125,7 @@ static void append(History *history, ScanList *list) {
 void history_push(History *history, ScanList *list, const char *label, bool amends) {
     const bool replaces = amends && history->position > 0 && history->position == history->last &&
                           strcmp(history_current(history)->label, label) == 0;
+    scan_list_carry_measurements(list, history_current(history));
     drop_from(history, history->position + !replaces);
     if (history->last == MAX_UNDO_STEPS) {
         scan_list_free(&history->lists[0]);

@@ -22,6 +22,7 @@ typedef struct {
     int count;
     char label[LABEL_CAPACITY]; /* Of the step that made it. */
     uint64_t serial;            /* Differs for each; 0 for the one that a history starts from. */
+    Measurements *measurements; /* A reference; NULL for none. */
 } ScanList;
 
 /* Takes over the entry's reference, also on failure. */
@@ -30,6 +31,12 @@ void scan_list_remove(ScanList *list, int index);
 bool scan_list_copy(ScanList *copy, const ScanList *list, Error *error);
 bool scan_list_uses(const ScanList *list, const Origin *origin);
 void scan_list_free(ScanList *list);
+/* NULL if there is none. */
+const Entry *scan_list_find(const ScanList *list, uint32_t id);
+/* Has the list's measurements follow what has become of the scans of `before`. */
+void scan_list_carry_measurements(ScanList *list, const ScanList *before);
+
+bool same_place(Pose a, Pose b);
 
 /* An entry at the world's origin, in a colour that goes with its id. Takes over the revision. */
 Entry entry_create(uint32_t id, const char *name, Revision *revision);

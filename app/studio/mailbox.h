@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/studio/history.h"
+#include "app/studio/measurements.h"
 #include "app/studio/studio.h"
 
 #include <cJSON.h>
@@ -56,6 +57,15 @@ struct Task {
             Encoding encoding;
             bool keeps_grid;
         } file;
+        struct {
+            FeatureRequest request;
+            bool skips_known;
+            uint32_t number; /* Of a feature, or a scan's id. */
+            KeptPair pair;
+            bool is_kept;
+            SectionChoice section;
+            ComparisonSettings comparison;
+        } measure;
     };
 
     uint64_t number;

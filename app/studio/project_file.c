@@ -1,6 +1,7 @@
 #include "app/studio/project_file.h"
 
 #include "app/studio/json.h"
+#include "app/studio/measurements.h"
 #include "app/studio/studio.h"
 #include "base/file.h"
 #include "base/names.h"
@@ -74,6 +75,20 @@ static bool read_scan(const cJSON *scan, const char *folder, Revisions *revision
     return entry.revision && scan_list_add(list, &entry, error);
 }
 
+static bool read_measurements(const cJSON *json, ScanList *list, Error *error) {
+    if (!json) {
+        return true;
+    }
+    list->measurements = measurements_copy(NULL);
+    if (!(list->measurements ? measurements_from_json(json, list->measurements, error)
+                             : FAIL_MEMORY(error))) {
+        return FAIL_IN(error, "measurements");
+    }
+    /* A journal may lack a scan that could not be stored. */
+    scan_list_carry_measurements(list, list);
+    return true;
+}
+
 bool project_file_parse(const cJSON *json, const char *folder, bool is_journal, Revisions *revisions,
                         ProjectFile *file, Error *error) {
     *file = (ProjectFile){.project = path_join("", is_journal ? json_text(json, "project") : "")};
@@ -86,6 +101,9 @@ bool project_file_parse(const cJSON *json, const char *folder, bool is_journal, 
         if (!read_scan(scan, elsewhere[0] ? elsewhere : folder, revisions, &file->list, error)) {
             return FAIL_IN(error, "scan %d", file->list.count + 1);
         }
+    }
+    if (!read_measurements(json_item(json, "measurements"), &file->list, error)) {
+        return false;
     }
     return scan_settings_from_json(json_item(json, "settings"), &file->settings, error) ||
            FAIL_IN(error, "settings");
@@ -156,6 +174,9 @@ bool project_file_write(const char *folder, bool is_journal, const ProjectFile *
         if (!is_journal || entry->revision->origin->is_stored) {
             written = add_scan(scans, entry, is_journal ? folder : NULL, error);
         }
+    }
+    if (file->list.measurements) {
+        cJSON_AddItemToObject(json, "measurements", measurements_to_json(file->list.measurements));
     }
     written = written && json_write(path_join(folder, PROJECT_FILE_NAME).text, json, !is_journal, error);
     cJSON_Delete(json);

@@ -9,6 +9,8 @@ struct Snapshot {
     Result **results; /* One for each scan; some may be NULL. */
     Picture *picture;
     LiveFrame *frame;
+    Measurements *measurements;
+    MeasuredScan *measured;
     Snapshot *older;
 };
 
@@ -17,6 +19,8 @@ static void snapshot_free(Snapshot *snapshot) {
         result_release(snapshot->results[i]);
     }
     picture_release(snapshot->picture);
+    measurements_release(snapshot->measurements);
+    measured_scan_release(snapshot->measured);
     live_frame_release(snapshot->frame);
     free((void *)snapshot->results);
     free(snapshot->state.scans);
@@ -87,6 +91,12 @@ bool worker_publish(Worker *worker) {
     snapshot->state.scanner.frame = snapshot->frame = worker->view.frame;
     if (snapshot->frame) {
         snapshot->frame->references++;
+    }
+    snapshot->measurements = measurements_retain(list->measurements);
+    snapshot->state.measurements = list->measurements ? list->measurements : &NO_MEASUREMENTS;
+    snapshot->state.measured = snapshot->measured = worker->measured;
+    if (snapshot->measured) {
+        snapshot->measured->references++;
     }
     if (!snapshot->state.scans || !snapshot->state.report || !snapshot->results) {
         snapshot_free(snapshot);

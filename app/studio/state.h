@@ -18,6 +18,10 @@ enum {
 /* uint8: 1 for a selected point. A cloud has it only while some are. */
 extern const ColumnType SELECTED_COLUMN;
 
+/* See measurements.h. */
+typedef struct Measurements Measurements;
+typedef struct MeasuredScan MeasuredScan;
+
 typedef enum {
     SCAN_OF_FRAMES, /* Has raw frames: settings and 2D views. */
     SCAN_OF_CLOUD,  /* A cloud or mesh from a file. */
@@ -96,6 +100,9 @@ typedef struct {
 
     const ScanPicture *picture; /* The 2D view that was asked for, or NULL. */
     TimingReport timing;
+
+    const Measurements *measurements; /* Never NULL. */
+    const MeasuredScan *measured;     /* Of the scan that was asked for, or NULL. */
 } StudioState;
 
 /* NULL if there is none. */

@@ -76,6 +76,7 @@ static void settle(Worker *worker) {
     worker->cancels = atomic_load(&worker->mailbox->cancels);
     worker_restore_clouds(worker);
     worker_refresh_picture(worker);
+    worker_refresh_measures(worker);
     worker->can_stop = worker->stops_at_close = false;
 }
 
@@ -96,6 +97,7 @@ static void finish(Worker *worker) {
     worker_reset_view(worker);
     worker_close_wizard(worker);
     picture_release(worker->picture);
+    measured_scan_release(worker->measured);
     report_free(&worker->report);
     preferences_save(worker->preferences, &(Error){0});
 }

@@ -54,6 +54,8 @@ struct Worker {
     TimingLog timing_log;
     PictureChoice picture_choice;
     Picture *picture;
+    uint32_t measured_scan;
+    MeasuredScan *measured;
     Snapshot *snapshots;
 };
 
@@ -154,6 +156,17 @@ void worker_close_wizard(Worker *worker);
 /* tasks/pictures.c */
 
 void worker_refresh_picture(Worker *worker);
+
+/* tasks/fitting.c */
+
+/* NULL, with an error, if the current list has no such scan. */
+const Entry *worker_one_scan(const Worker *worker, uint32_t scan, Error *error);
+/* A copy of the current list, with measurements of its own to change. */
+bool worker_begin_measuring(Worker *worker, ScanList *list, Error *error);
+
+/* tasks/measures.c */
+
+void worker_refresh_measures(Worker *worker);
 
 /* tasks/files.c */
 

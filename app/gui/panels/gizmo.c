@@ -12,7 +12,7 @@ enum {
 typedef struct {
     Vec2 points[RING_CORNERS];
     int count;
-} Shape;
+} HandleShape;
 
 static bool is_ring(int handle) {
     return handle > 3;
@@ -32,10 +32,10 @@ static double length_per_point(const Viewport *view, Vec3d place) {
 }
 
 /* Empty if a part of it is behind the camera. */
-static Shape shape_of(const Viewport *view, int handle) {
+static HandleShape shape_of(const Viewport *view, int handle) {
     const Vec3d centre = shown_centre(&view->gizmo);
     const int axis = axis_of(handle);
-    Shape shape = {.count = is_ring(handle) ? RING_CORNERS : 2};
+    HandleShape shape = {.count = is_ring(handle) ? RING_CORNERS : 2};
     for (int i = 0; i < shape.count; i++) {
         const double angle = 2 * PI * i / (RING_CORNERS - 1);
         const Vec3d on_ring = vec3d_add(vec3d_scale(world_axis((axis + 1) % 3), RING_RADIUS * cos(angle)),
@@ -64,7 +64,7 @@ int gizmo_handle_at(const Viewport *view, Vec2 point) {
     int nearest = 0;
     float least = REACH;
     for (int handle = 1; handle <= HANDLE_COUNT && view->gizmo.is_placed; handle++) {
-        const Shape shape = shape_of(view, handle);
+        const HandleShape shape = shape_of(view, handle);
         for (int i = 1; i < shape.count; i++) {
             const Vec2 from = shape.points[i - 1];
             const Vec2 to = shape.points[i];
@@ -104,7 +104,7 @@ void gizmo_drag(Viewport *view) {
         const Mat3d turn = mat3d_rotation(vec3d_scale(axis, gizmo->amount));
         gizmo->moved_from_world = (Pose){turn, vec3d_sub(gizmo->centre, mat3d_apply(turn, gizmo->centre))};
     } else {
-        const Shape arrow = shape_of(view, gizmo->handle);
+        const HandleShape arrow = shape_of(view, gizmo->handle);
         if (arrow.count > 0) {
             const float share = share_along(arrow.points[0], arrow.points[1], input->mouse) -
                                 share_along(arrow.points[0], arrow.points[1], before);
@@ -126,7 +126,7 @@ void gizmo_release(Gui *gui) {
 }
 
 static void draw_handle(const Viewport *view, int handle, bool is_lit) {
-    const Shape shape = shape_of(view, handle);
+    const HandleShape shape = shape_of(view, handle);
     if (shape.count == 0) {
         return;
     }

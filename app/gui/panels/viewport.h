@@ -29,6 +29,8 @@ void viewport_follow_mouse(Gui *gui);
 void draw_viewport_controls(Gui *gui);
 /* viewport_overlays.c: axes, scale bar, legend, coordinates, the outline in hand and the distance. */
 void draw_viewport_overlays(Gui *gui);
+/* A card in the lower right corner of `view`. Returns the room below its title. */
+Rect begin_legend(Rect view, const char *title, float width, float height);
 /* A colour bar with its ends' values, in the lower right corner of `view`. */
 void draw_scale_legend(Rect view, const char *title, float low, float high);
 /* The same place, for `count` named colours. */

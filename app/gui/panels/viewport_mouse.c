@@ -1,3 +1,4 @@
+#include "app/gui/panels/measure/measure.h"
 #include "app/gui/panels/viewport.h"
 
 static const float CLICK_SLACK = 4; /* Points that the mouse may stray in a click. */
@@ -53,6 +54,9 @@ static void select_outline(Gui *gui) {
 }
 
 static void click(Gui *gui) {
+    if (click_to_measure(gui)) {
+        return;
+    }
     Viewport *view = &gui->viewport;
     const bool selects = draws_outline(view) || view->mode == MODE_CLUSTER;
     const bool picks_cluster = view->mode == MODE_CLUSTER && view->has_hover;

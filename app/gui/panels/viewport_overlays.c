@@ -1,3 +1,4 @@
+#include "app/gui/panels/measure/measure.h"
 #include "app/gui/panels/viewport.h"
 
 enum {
@@ -47,8 +48,7 @@ static void draw_scale_bar(const Gui *gui, Vec2 start) {
                    phrase("%g %s", length, length_unit(gui)).text);
 }
 
-/* Returns the room below the title. */
-static Rect begin_legend(Rect view, const char *title, float width, float height) {
+Rect begin_legend(Rect view, const char *title, float width, float height) {
     const float whole = height + KEY_ROW + 14;
     Rect card = rect(rect_right(view) - INSET - width, rect_bottom(view) - INSET - whole, width, whole);
     ui_fill(card, INK_CARD, 6);
@@ -175,9 +175,12 @@ static void draw_outline(const Viewport *view) {
 void draw_viewport_overlays(Gui *gui) {
     const Viewport *view = &gui->viewport;
     const Rect room = rect_inset(view->area, INSET, INSET);
+    draw_measure_overlay(gui);
     draw_axes(view, vec2(room.x + 36, rect_bottom(room) - 36));
     draw_scale_bar(gui, vec2(room.x + 92, rect_bottom(room) - 8));
-    draw_legend(gui);
+    if (!draw_measure_legend(gui)) {
+        draw_legend(gui);
+    }
     draw_distance(gui);
     if (view->outline_count > 0) {
         draw_outline(view);
