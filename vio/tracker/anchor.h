@@ -58,7 +58,7 @@ PORTABLE void affine_slopes(Patch *slopes, const Template *sought, const Patch *
 
 /* A plain corner looks the same at any scale, so the shape is drawn towards the one predicted. */
 PORTABLE float affine_stiffness(int32_t term) {
-    return term < 2 ? 1e-6f : 0.3f;
+    return term < 2 ? 1e-6f : 0.1f;
 }
 
 PORTABLE void affine_factorise(AffineFactors *factors, const Patch *slopes) {
@@ -106,6 +106,7 @@ PORTABLE void affine_solve(const AffineFactors *factors, float *terms) {
 PORTABLE Alignment anchor_align(const Template *sought, const Level *level, Alignment at,
                                 const Patch *window) {
     const float settled_px = 0.02f;
+    const float step_share = 0.85f; /* Central differences understate fine slopes. */
     Patch slopes[AFFINE_TERMS];
     AffineFactors factors;
     affine_slopes(slopes, sought, window);
@@ -125,7 +126,7 @@ PORTABLE Alignment anchor_align(const Template *sought, const Level *level, Alig
         affine_solve(&factors, step);
         UNROLL_ON_GPU
         for (int32_t k = 0; k < AFFINE_TERMS; k++) {
-            step[k] *= 0.85f;
+            step[k] *= step_share;
             moved[k] += step[k];
         }
         const Mat2 change = {1.0f + step[2], step[3], step[4], 1.0f + step[5]};

@@ -88,6 +88,8 @@ PORTABLE void find_corners(const CornerArgs *args, CornerSheet *sheet, uint32_t 
         sheet->row_sums[1][i] = tent_sum(&sheet->products[1][i], 1);
         sheet->row_sums[2][i] = tent_sum(&sheet->products[2][i], 1);
     }
+    /* A strong edge with a little texture would outscore a faint corner, and then slide along itself. */
+    const float edge_share = 0.25f;
     FOR_BLOCK_LANES (i, SHEET_SIDE * SHEET_STRIDE) {
         const float to_mean_squared_slope = 1.0f / (2.0f * 4.0f * 64.0f);
         const float xx = tent_sum(&sheet->row_sums[0][i], SHEET_STRIDE);
@@ -95,7 +97,7 @@ PORTABLE void find_corners(const CornerArgs *args, CornerSheet *sheet, uint32_t 
         const float yy = tent_sum(&sheet->row_sums[2][i], SHEET_STRIDE);
         const float weaker = xx + yy - square_root(square(xx - yy) + 4.0f * square(xy) + TINY);
         const uint32_t place = (uint32_t)i / SHEET_STRIDE % CELL_SIDE * CELL_SIDE + (uint32_t)i % CELL_SIDE;
-        const uint32_t score = float_bits(MAX(weaker, 0.0f) * to_mean_squared_slope);
+        const uint32_t score = float_bits(MAX(weaker - edge_share * (xx + yy), 0.0f) * to_mean_squared_slope);
         sheet->corners[i] = (score & ~(uint32_t)(CELL_SIDE * CELL_SIDE - 1)) | place;
     }
     for (int32_t row = 0; row < SHEET_CELLS; row++) {

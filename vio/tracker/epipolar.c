@@ -11,7 +11,7 @@ enum {
     LANES = 8,
 };
 
-static const float MIN_TOLERANCE_PX = 1.0f;
+static const float MIN_TOLERANCE_PX = 0.8f;
 static const float MAX_GYRO_ERROR_PX = 4.0f;
 static const float MAX_STRAY_PX = 2.0f;
 
@@ -19,6 +19,7 @@ static const float MAX_STRAY_PX = 2.0f;
 typedef struct {
     uint32_t count;
     float focal_px;
+    Mat3d turn;
     float turned[3][MAX_FEATURES]; /* The earlier rays in the later frame's axes. */
     float later[2][MAX_FEATURES];
     float miss_px[MAX_FEATURES]; /* Signed, from the epipolar line. */
@@ -38,6 +39,7 @@ static Vec3 epipolar_normal(const Scene *scene, uint32_t i) {
 }
 
 static void turn_rays(Scene *scene, Mat3d rotation) {
+    scene->turn = mat3d_multiply(rotation, scene->turn);
     const Mat3 narrow = mat3d_narrow(rotation);
     for (uint32_t i = 0; i < scene->count; i++) {
         const Vec3 ray = mat3_apply(narrow, turned_ray(scene, i));
@@ -181,9 +183,9 @@ static void reject_strays(Scene *scene, bool *is_inlier) {
     }
 }
 
-void epipolar_find_inliers(const RayPair *pairs, uint32_t count, Mat3d later_from_earlier, double focal_px,
-                           bool *is_inlier) {
-    Scene scene = {.count = count, .focal_px = (float)focal_px};
+Mat3d epipolar_find_inliers(const RayPair *pairs, uint32_t count, Mat3d later_from_earlier, double focal_px,
+                            bool *is_inlier) {
+    Scene scene = {.count = count, .focal_px = (float)focal_px, .turn = mat3d_identity()};
     for (uint32_t i = 0; i < count; i++) {
         scene.turned[0][i] = pairs[i].earlier.x;
         scene.turned[1][i] = pairs[i].earlier.y;
@@ -193,7 +195,7 @@ void epipolar_find_inliers(const RayPair *pairs, uint32_t count, Mat3d later_fro
         is_inlier[i] = true;
     }
     if (count < MIN_PAIRS) {
-        return;
+        return later_from_earlier;
     }
     turn_rays(&scene, later_from_earlier);
     Vec3 travel = sample_travel(&scene);
@@ -202,9 +204,11 @@ void epipolar_find_inliers(const RayPair *pairs, uint32_t count, Mat3d later_fro
     }
     measure_misses(&scene, travel);
     /* Where nothing fits well, as with a rolling shutter or no gyro, it rejects less rather than more. */
-    const float tolerance_px = MAX(MIN_TOLERANCE_PX, 6.0f * typical_miss_px(&scene));
+    const float tolerance_px = MAX(MIN_TOLERANCE_PX, 4.5f * typical_miss_px(&scene));
     for (uint32_t i = 0; i < count; i++) {
         is_inlier[i] = fabsf(scene.miss_px[i]) <= tolerance_px;
     }
+    const Mat3d refined = scene.turn;
     reject_strays(&scene, is_inlier);
+    return refined;
 }

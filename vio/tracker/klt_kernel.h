@@ -5,7 +5,8 @@
 
 enum {
     MAX_KLT_STEPS = 8,
-    NEAR_LEVEL = 2, /* Where the first attempt begins, which trusts the prediction. */
+    NEAR_LEVEL = 2,   /* Where the first attempt begins, which trusts the prediction. */
+    RETURN_LEVEL = 1, /* Where the way back begins. */
 };
 
 /* Positions are in the first level's pixels. */
@@ -43,7 +44,8 @@ typedef struct {
 
 /* Whether the warp moves a patch's rim by so little that the quicker upright sampling will do. */
 PORTABLE bool is_upright(Mat2 m) {
-    return square(m.xx - 1.0f) + square(m.xy) + square(m.yx) + square(m.yy - 1.0f) < square(0.1f);
+    const float max_change = 0.1f;
+    return square(m.xx - 1.0f) + square(m.xy) + square(m.yx) + square(m.yy - 1.0f) < square(max_change);
 }
 
 PORTABLE Match match_on_level(const Level *source, const Level *target, Vec2 from, Vec2 guess, Mat2 turn,
@@ -88,11 +90,14 @@ PORTABLE Match match_on_level(const Level *source, const Level *target, Vec2 fro
 PORTABLE Match match_down_from(int32_t top, const Pyramid *source, const Pyramid *target, Vec2 from,
                                Vec2 guess, Mat2 turn, const Patch *window) {
     const float min_coarse_correlation = 0.5f;
+    const float coarse_settled_px = 0.15f;
+    const float fine_settled_px = 0.05f;
     Match match = {guess, 0.0f, 1.0f, 1.0f};
     DO_NOT_UNROLL
     for (int32_t level = top; level >= 0; level--) {
         match = match_on_level(&source->levels[level], &target->levels[level], to_level(from, level),
-                               to_level(guess, level), turn, level > 0 ? 0.15f : 0.03f, window);
+                               to_level(guess, level), turn, level > 0 ? coarse_settled_px : fine_settled_px,
+                               window);
         if (level == 0 || match.correlation > min_coarse_correlation) {
             guess = from_level(match.centre, level);
         }
@@ -115,7 +120,7 @@ PORTABLE Match match_both_ways(const KltArgs *args, const KltJob *job, int32_t t
     for (int32_t way = 0; way < 2; way++) {
         const bool is_back = way == 1;
         const Match match = match_down_from(
-            is_back ? 1 : top, is_back ? &args->later : &args->earlier,
+            is_back ? RETURN_LEVEL : top, is_back ? &args->later : &args->earlier,
             is_back ? &args->earlier : &args->later, is_back ? forward.centre : job->from,
             is_back ? job->from : job->guess, is_back ? mat2_inverse(job->turn) : job->turn, window);
         const bool holds =

@@ -7,14 +7,14 @@ enum {
 };
 
 static const float MIN_GRAIN = 0.45f;
-static const float MIN_GRAIN_UNCOMPARED = 0.8f;
+static const float MIN_GRAIN_UNCOMPARED = 0.7f;
 static const float MIN_RISE = 0.35f;
 static const float MIN_STRIPED_SHARE = 0.03f;
 static const float MIN_STRIPED_SHARE_UNCOMPARED = 0.5f;
 /* How far parallax may move a part of the scene, in focal lengths. */
 static const double MAX_PARALLAX_PER_S = 1.0;
 
-static const float MIN_RELIGHTING = 1.4f;
+static const float MIN_RELIGHTING = 1.3f;
 static const float MIN_RELIT_SHARE = 0.05f;
 
 typedef struct {
@@ -45,7 +45,7 @@ static float earlier_grain(const Comparison *with, int32_t level, Vec2 pixel, Ve
     const float reach = 0.3f * side + with->reach_px;
     const int left = MIN((int)(MAX(was.x - reach, 0.0f) / side), grid->columns - 1);
     const int top = MIN((int)(MAX(was.y - reach, 0.0f) / side), grid->rows - 1);
-    float most = -1.0f;
+    float most = 0.0f;
     for (int row = top; row <= MIN((int)((was.y + reach) / side), grid->rows - 1); row++) {
         for (int column = left; column <= MIN((int)((was.x + reach) / side), grid->columns - 1); column++) {
             const Vec2 grain = with->earlier[grid->first + row * grid->columns + column].grain;
@@ -81,20 +81,33 @@ static uint32_t count_new_stripes(const Comparison *with, const Tile *later, int
     return most;
 }
 
-bool lighting_has_new_stripes(const FrameLayout *layout, const Tile *earlier, const Tile *later,
-                              const TrackingLens *lens, const CameraStep *step) {
+float lighting_new_stripes(const FrameLayout *layout, const Tile *earlier, const Tile *later,
+                           const TrackingLens *lens, const CameraStep *step) {
     const Comparison with = {layout, earlier, lens, mat3d_transpose(step->later_from_earlier),
                              (float)(MAX_PARALLAX_PER_S * MIN(step->seconds, 0.2) * lens->fx)};
     const float min_share = earlier ? MIN_STRIPED_SHARE : MIN_STRIPED_SHARE_UNCOMPARED;
+    float most = 0.0f;
     for (int32_t level = 0; level < STRIPE_LEVELS; level++) {
         const TileGrid *grid = &layout->grids[level];
         const uint32_t striped = count_new_stripes(&with, later, level);
-        if (striped >= MIN_STRIPED_TILES &&
-            (float)striped >= min_share * (float)(grid->columns * grid->rows)) {
-            return true;
+        if (striped >= MIN_STRIPED_TILES) {
+            most = MAX(most, (float)striped / (float)(grid->columns * grid->rows));
         }
     }
-    return false;
+    return most >= min_share ? most : 0.0f;
+}
+
+float lighting_grain(const FrameLayout *layout, const Tile *tiles) {
+    float most = 0.0f;
+    for (int32_t level = 0; level < STRIPE_LEVELS; level++) {
+        const TileGrid *grid = &layout->grids[level];
+        Vec2 sum = {0};
+        for (int32_t i = 0; i < grid->columns * grid->rows; i++) {
+            sum = vec2_add(sum, tiles[grid->first + i].grain);
+        }
+        most = MAX(most, sqrtf(vec2_length_squared(sum)) / (float)(grid->columns * grid->rows));
+    }
+    return most;
 }
 
 /* Light scales a patch's mean and its contrast alike, whereas blur and clipping change mostly one of them. */

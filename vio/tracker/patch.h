@@ -21,7 +21,10 @@ enum {
 #define PATCH_RADIUS (0.5f * (PATCH_SIDE - 1))
 
 typedef struct {
-    float at[PATCH_SHARE];
+#ifndef __CUDACC__
+    _Alignas(PATCH_SIDE * sizeof(float))
+#endif
+        float at[PATCH_SHARE];
 } Patch;
 
 /* A linear map of the plane: x' = xx x + xy y. */

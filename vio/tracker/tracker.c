@@ -1,22 +1,11 @@
 #include "vio/tracker/tracker.h"
 
-#include "vio/tracker/lighting.h"
+#include "vio/tracker/judge.h"
 
 #include <stdlib.h>
 
-enum {
-    MIN_CORNERS = 8, /* Of a frame that is not blank. */
-    MIN_TRACKS_TO_JUDGE = 20,
-    MAX_PASSED_REPEATS = 2,
-};
-
-/* These two are in 8-bit grey values: a mean squared slope, and a tile's deviation on the coarsest level. */
-static const float MIN_CORNER_SCORE = 1.0f;
-static const float MIN_DEVIATION = 1.5f;
-static const float MIN_FOUND_SHARE = 0.1f;
-/* What lasts longer than these belongs to the scene. */
-static const double MAX_STRIPED_S = 1.0;
-static const double MAX_UNEVEN_S = 0.3;
+/* A mean squared slope, in 8-bit grey values: a few times what the noise of a dark frame reaches. */
+static const float MIN_CORNER_SCORE = 0.7f;
 /* Above the bias of a cheap gyro. */
 static const double MAX_STILL_RAD_S = 0.12;
 
@@ -26,23 +15,14 @@ struct Tracker {
     uint32_t wanted;
     TrackingLens lens; /* Of the pyramid's first level. */
     Flow flow;
+    Judge judge;
     Tracks tracks;
     Corner *corners;
-    float brightest; /* Of all tiles so far. It tells how many of 16 bits the camera uses. */
 
     bool has_begun;
     int64_t time_ns;
-    bool turns; /* Since the frame before, for certain. */
-    Tile *last_tiles;
-    uint32_t repeats;
-
-    /* The last frame that was tracked. */
-    bool has_earlier;
-    int64_t earlier_ns; /* Until there is one, the first frame's time. */
-    Tile *earlier_tiles;
+    bool has_turned;
     CameraStep step;
-    int64_t striped_ns; /* The last frame with new stripes. */
-    bool missed_last;
 };
 
 static TrackingLens binned(TrackingLens lens, uint32_t binning) {
@@ -77,9 +57,7 @@ static bool allocate(Tracker *tracker, const TrackingLens *lens, Error *error) {
     const FrameLayout *layout = &tracker->flow.layout;
     tracker->lens = binned(*lens, tracker->flow.binning);
     tracker->corners = calloc(layout->cell_count, sizeof(Corner));
-    tracker->last_tiles = calloc(layout->tile_count, sizeof(Tile));
-    tracker->earlier_tiles = calloc(layout->tile_count, sizeof(Tile));
-    return (tracker->corners && tracker->last_tiles && tracker->earlier_tiles) || FAIL_MEMORY(error);
+    return tracker->corners ? judge_create(&tracker->judge, layout, error) : FAIL_MEMORY(error);
 }
 
 Tracker *tracker_create(Device *device, const TrackingLens *lens, uint32_t features, Error *error) {
@@ -95,6 +73,7 @@ Tracker *tracker_create(Device *device, const TrackingLens *lens, uint32_t featu
     tracker->image_width = lens->width;
     tracker->image_height = lens->height;
     tracker->wanted = features;
+    tracker->step.later_from_earlier = mat3d_identity();
     if (!allocate(tracker, lens, error)) {
         tracker_destroy(tracker);
         return NULL;
@@ -106,8 +85,7 @@ void tracker_destroy(Tracker *tracker) {
     if (tracker) {
         flow_free(&tracker->flow);
         free(tracker->corners);
-        free(tracker->last_tiles);
-        free(tracker->earlier_tiles);
+        judge_free(&tracker->judge);
         free(tracker);
     }
 }
@@ -123,38 +101,21 @@ bool tracker_accepts(const Tracker *tracker, const Image *image, Error *error) {
     return true;
 }
 
-static double seconds_since(const Tracker *tracker, int64_t time_ns) {
-    return 1e-9 * (double)(tracker->time_ns - time_ns);
-}
-
 void tracker_begin(Tracker *tracker, int64_t time_ns, const Image *image, Mat3d turn) {
     device_use_stream(tracker->device, STREAM_SIDE);
     flow_load(&tracker->flow, image);
-    flow_survey(&tracker->flow);
-
-    if (!tracker->has_begun) {
-        tracker->has_begun = true;
-        tracker->time_ns = tracker->earlier_ns = tracker->striped_ns = time_ns;
-        tracker->step.later_from_earlier = mat3d_identity();
-    }
+    /* The host predicts while a GPU is busy with that. */
+    const double seconds = tracker->has_begun ? 1e-9 * (double)(time_ns - tracker->time_ns) : 0.0;
     const double cosine = 0.5 * (turn.rows[0].x + turn.rows[1].y + turn.rows[2].z - 1.0);
-    tracker->turns = acos(MIN(cosine, 1.0)) > MAX_STILL_RAD_S * 1e-9 * (double)(time_ns - tracker->time_ns);
+    tracker->has_begun = true;
     tracker->time_ns = time_ns;
+    tracker->has_turned = acos(MIN(cosine, 1.0)) > MAX_STILL_RAD_S * seconds;
     tracker->step.later_from_earlier = mat3d_multiply(turn, tracker->step.later_from_earlier);
-    tracker->step.seconds = seconds_since(tracker, tracker->earlier_ns);
-    if (tracker->has_earlier) {
-        tracks_predict(&tracker->tracks, &tracker->lens, &tracker->step, tracker->flow.jobs);
-        flow_track(&tracker->flow, tracker->tracks.count);
-    }
+    tracker->step.seconds += seconds;
+    tracks_predict(&tracker->tracks, &tracker->lens, &tracker->step, tracker->flow.jobs);
+    flow_track(&tracker->flow, tracker->tracks.count);
+    flow_survey(&tracker->flow);
     device_use_stream(tracker->device, STREAM_COMPUTE);
-}
-
-/* One 8-bit grey value, in the image's own. */
-static float grey_value(Tracker *tracker) {
-    for (int32_t i = 0; i < tracker->flow.layout.tile_count; i++) {
-        tracker->brightest = MAX(tracker->brightest, tracker->flow.tiles[i].mean);
-    }
-    return (float)(1u << (MAX(bit_length((uint32_t)tracker->brightest), 8) - 8));
 }
 
 static uint32_t gather_corners(Tracker *tracker, float min_score) {
@@ -175,79 +136,8 @@ static uint32_t gather_corners(Tracker *tracker, float min_score) {
     return count;
 }
 
-/* Noise makes corners too, but it does not reach the coarsest level. */
-static bool has_contrast(const Tracker *tracker, float min_deviation) {
-    const FrameLayout *layout = &tracker->flow.layout;
-    float most = 0.0f;
-    for (int32_t i = layout->grids[STRIPE_LEVELS - 1].first; i < layout->tile_count; i++) {
-        most = MAX(most, tracker->flow.tiles[i].deviation);
-    }
-    return most >= min_deviation;
-}
-
-/* A camera without noise, simulated or compressed, also repeats itself when it is truly still. */
-static bool is_repeated(Tracker *tracker) {
-    const size_t bytes = tracker->flow.layout.tile_count * sizeof(Tile);
-    const bool is_same = memcmp(tracker->last_tiles, tracker->flow.tiles, bytes) == 0;
-    memcpy(tracker->last_tiles, tracker->flow.tiles, bytes);
-    tracker->repeats = is_same ? tracker->repeats + 1 : 0;
-    return is_same && (tracker->repeats <= MAX_PASSED_REPEATS || tracker->turns);
-}
-
-static bool shows_pattern(Tracker *tracker) {
-    const bool is_striped =
-        lighting_has_new_stripes(&tracker->flow.layout, tracker->has_earlier ? tracker->earlier_tiles : NULL,
-                                 tracker->flow.tiles, &tracker->lens, &tracker->step);
-    if (is_striped) {
-        tracker->striped_ns = tracker->time_ns;
-    }
-    if (tracker->step.seconds > MAX_STRIPED_S) {
-        return false;
-    }
-    return is_striped ||
-           (seconds_since(tracker, MAX(tracker->striped_ns, tracker->earlier_ns)) <= MAX_UNEVEN_S &&
-            lighting_is_uneven(tracker->flow.results, tracker->tracks.count));
-}
-
-static bool is_unmatched(const Tracker *tracker) {
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < tracker->tracks.count; i++) {
-        found += tracker->flow.results[i].is_found;
-    }
-    return tracker->tracks.count >= MIN_TRACKS_TO_JUDGE &&
-           (float)found < MIN_FOUND_SHARE * (float)tracker->tracks.count;
-}
-
-static FrameVerdict judge(Tracker *tracker, uint32_t *corner_count) {
-    const float grey = grey_value(tracker);
-    const bool repeats = is_repeated(tracker);
-    *corner_count = gather_corners(tracker, MIN_CORNER_SCORE * square(grey));
-    if (!has_contrast(tracker, MIN_DEVIATION * grey)) {
-        return FRAME_BLANK;
-    }
-    if (repeats) {
-        return FRAME_REPEATED;
-    }
-    if (shows_pattern(tracker)) {
-        return FRAME_PATTERN;
-    }
-    if (*corner_count < MIN_CORNERS) {
-        return FRAME_BLANK;
-    }
-    tracker->missed_last = !tracker->missed_last && is_unmatched(tracker);
-    return tracker->missed_last ? FRAME_UNMATCHED : FRAME_TRACKED;
-}
-
-static void advance(Tracker *tracker, uint32_t corner_count, FeatureFrame *frame) {
-    Tracks *tracks = &tracker->tracks;
-    tracks_update(tracks, &tracker->lens, &tracker->step, tracker->flow.results);
-    tracks_replenish(tracks, &tracker->lens, tracker->corners, corner_count, tracker->wanted);
-    flow_advance(&tracker->flow);
-    memcpy(tracker->earlier_tiles, tracker->flow.tiles, tracker->flow.layout.tile_count * sizeof(Tile));
-    tracker->has_earlier = true;
-    tracker->earlier_ns = tracker->time_ns;
-    tracker->step.later_from_earlier = mat3d_identity();
-
+static void report_features(const Tracker *tracker, FeatureFrame *frame) {
+    const Tracks *tracks = &tracker->tracks;
     const float binning = (float)tracker->flow.binning;
     frame->count = tracks->count;
     for (uint32_t i = 0; i < tracks->count; i++) {
@@ -257,6 +147,28 @@ static void advance(Tracker *tracker, uint32_t corner_count, FeatureFrame *frame
     }
 }
 
+static FrameVerdict conclude(Tracker *tracker, FeatureFrame *frame) {
+    Flow *flow = &tracker->flow;
+    Tracks *tracks = &tracker->tracks;
+    const float grey = judge_grey_value(&tracker->judge, flow);
+    const uint32_t corners = gather_corners(tracker, MIN_CORNER_SCORE * square(grey));
+    const Evidence evidence = {flow, &tracker->lens, &tracker->step, tracks, corners, tracker->has_turned};
+    const Ruling ruling = judge_frame(&tracker->judge, &evidence);
+    if (ruling.fate == TRACKS_RESTART) {
+        tracks->count = 0;
+    }
+    if (ruling.fate != TRACKS_WAIT) {
+        tracks_update(tracks, &tracker->lens, &tracker->step, flow->results);
+        tracks_replenish(tracks, &tracker->lens, tracker->corners, corners, tracker->wanted);
+        flow_advance(flow);
+        tracker->step = (CameraStep){mat3d_identity(), 0.0};
+    }
+    if (ruling.verdict == FRAME_TRACKED) {
+        report_features(tracker, frame);
+    }
+    return ruling.verdict;
+}
+
 bool tracker_finish(Tracker *tracker, FeatureFrame *frame, FrameVerdict *verdict, Error *error) {
     frame->time_ns = tracker->time_ns;
     frame->count = 0;
@@ -264,11 +176,7 @@ bool tracker_finish(Tracker *tracker, FeatureFrame *frame, FrameVerdict *verdict
     const bool collected = flow_collect(&tracker->flow, error);
     if (collected) {
         device_stage(tracker->device, "tracks");
-        uint32_t corner_count = 0;
-        *verdict = judge(tracker, &corner_count);
-        if (*verdict == FRAME_TRACKED) {
-            advance(tracker, corner_count, frame);
-        }
+        *verdict = conclude(tracker, frame);
         device_stage(tracker->device, NULL);
     }
     device_use_stream(tracker->device, STREAM_COMPUTE);

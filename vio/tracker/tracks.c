@@ -4,6 +4,9 @@
 
 /* A hand soon changes its course, so parallax is carried on for no longer than this. */
 static const double MAX_STEADY_S = 0.2;
+static const float MIN_ANCHOR_CORRELATION = 0.85f;
+static const float FRESH_ANCHOR_CORRELATION = 0.9f; /* Below it, the new frame becomes the anchor. */
+static const float MAX_ANCHOR_CORRECTION_PX = 1.0f;
 
 static Vec3d direction_of(Vec2 ray) {
     return vec3d(ray.x, ray.y, 1.0);
@@ -57,47 +60,67 @@ static bool keeps_scale(Mat2 shape) {
     return turning + shearing < max_stretch && turning - shearing > 1.0f / max_stretch;
 }
 
-/* The anchor's answer is taken while it still matches; after that, the new frame becomes the anchor. */
-static Track moved(Track track, const TrackingLens *lens, const CameraStep *step, const KltResult *result) {
-    const float min_correlation = 0.85f;
-    const float fresh_correlation = 0.9f;
-    const float max_correction_px = 1.0f;
-    const Alignment *anchored = &result->anchored;
-    const bool holds =
-        anchored->correlation > min_correlation &&
-        vec2_length_squared(vec2_sub(anchored->centre, result->to)) < square(max_correction_px);
+/* A feature that its anchor disowns has changed too suddenly, or slipped. */
+static bool is_confirmed(const KltResult *result) {
+    return result->is_found && result->anchored.correlation > MIN_ANCHOR_CORRELATION &&
+           vec2_length_squared(vec2_sub(result->anchored.centre, result->to)) <
+               square(MAX_ANCHOR_CORRECTION_PX);
+}
+
+static Track moved(Track track, const TrackingLens *lens, const CameraStep *step, const Alignment *anchored) {
     const Vec2 unmoved = turned_ray(step, track.feature.ray);
-    track.feature.age++;
-    track.feature.pixel = holds ? anchored->centre : result->to;
+    track.past_rays[track.feature.age++ % HISTORY] = track.feature.ray;
+    track.feature.pixel = anchored->centre;
     track.feature.ray = tracking_lens_unproject(lens, track.feature.pixel);
     track.parallax_per_s = vec2((float)((track.feature.ray.x - unmoved.x) / step->seconds),
                                 (float)((track.feature.ray.y - unmoved.y) / step->seconds));
-    track.renews_anchor =
-        !holds || anchored->correlation < fresh_correlation || !keeps_scale(anchored->shape);
+    track.renews_anchor = anchored->correlation < FRESH_ANCHOR_CORRELATION || !keeps_scale(anchored->shape);
     track.anchor_shape = track.renews_anchor ? (Mat2){1.0f, 0.0f, 0.0f, 1.0f} : anchored->shape;
     return track;
 }
 
-void tracks_update(Tracks *tracks, const TrackingLens *lens, const CameraStep *step,
-                   const KltResult *results) {
+/* Ends the tracks that moved unlike the scene over the last `span` frames, and returns the refined turn. */
+static Mat3d reject_outliers(Tracks *tracks, const TrackingLens *lens, uint32_t span, Mat3d turn) {
+    /* Ages fall as ids rise, so those that are old enough come first. */
     RayPair pairs[MAX_FEATURES];
-    uint32_t found = 0;
-    for (uint32_t i = 0; i < tracks->count; i++) {
-        if (results[i].is_found) {
-            const Track track = moved(tracks->tracks[i], lens, step, &results[i]);
-            pairs[found] = (RayPair){tracks->tracks[i].feature.ray, track.feature.ray};
-            tracks->tracks[found] = track;
-            found += is_number(track.parallax_per_s.x);
-        }
+    uint32_t judged = 0;
+    for (; judged < tracks->count && tracks->tracks[judged].feature.age >= span; judged++) {
+        const Track *track = &tracks->tracks[judged];
+        pairs[judged] =
+            (RayPair){track->past_rays[(track->feature.age - span) % HISTORY], track->feature.ray};
+    }
+    if (judged == 0) {
+        return turn;
     }
     bool is_inlier[MAX_FEATURES];
-    tracks->count = 0;
-    if (found > 0) {
-        epipolar_find_inliers(pairs, found, step->later_from_earlier, lens->fx, is_inlier);
-    }
-    for (uint32_t i = 0; i < found; i++) {
-        if (is_inlier[i]) {
-            tracks->tracks[tracks->count++] = tracks->tracks[i];
+    const Mat3d refined = epipolar_find_inliers(pairs, judged, turn, lens->fx, is_inlier);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < tracks->count; i++) {
+        if (i >= judged || is_inlier[i]) {
+            tracks->tracks[kept++] = tracks->tracks[i];
         }
     }
+    tracks->count = kept;
+    return refined;
+}
+
+void tracks_update(Tracks *tracks, const TrackingLens *lens, const CameraStep *step,
+                   const KltResult *results) {
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < tracks->count; i++) {
+        if (is_confirmed(&results[i])) {
+            tracks->tracks[found] = moved(tracks->tracks[i], lens, step, &results[i].anchored);
+            found += is_number(tracks->tracks[found].parallax_per_s.x);
+        }
+    }
+    tracks->count = found;
+    memmove(&tracks->turns[1], &tracks->turns[0], (HISTORY - 1) * sizeof(Mat3d));
+    tracks->turns[0] = reject_outliers(tracks, lens, 1, step->later_from_earlier);
+
+    /* Where a near edge crosses a far one, the false corner strays too slowly to show in one step. */
+    Mat3d long_turn = tracks->turns[0];
+    for (int i = 1; i < HISTORY; i++) {
+        long_turn = mat3d_multiply(long_turn, tracks->turns[i]);
+    }
+    reject_outliers(tracks, lens, HISTORY, long_turn);
 }

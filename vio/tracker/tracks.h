@@ -5,9 +5,14 @@
 #include "vio/lens.h"
 #include "vio/tracker/flow.h"
 
+enum {
+    HISTORY = 6 /* The frames over which tracks must also fit the scene. */
+};
+
 typedef struct {
     Feature feature;
-    Vec2 parallax_per_s; /* How its ray last moved, beyond what the gyro explained. */
+    Vec2 past_rays[HISTORY]; /* By age, modulo HISTORY. */
+    Vec2 parallax_per_s;     /* How its ray last moved, beyond what the gyro explained. */
     Mat2 anchor_shape;
     uint32_t anchor; /* Its place among the Flow's anchors. */
     bool renews_anchor;
@@ -17,6 +22,7 @@ typedef struct {
     Track tracks[MAX_FEATURES]; /* By rising id. */
     uint32_t count;
     uint32_t next_id;
+    Mat3d turns[HISTORY]; /* The last frames' later_from_earlier, newest first. */
 } Tracks;
 
 /* From the frame that the tracks stand in to the new one. */
@@ -32,12 +38,12 @@ void tracks_predict(const Tracks *tracks, const TrackingLens *lens, const Camera
 void tracks_update(Tracks *tracks, const TrackingLens *lens, const CameraStep *step,
                    const KltResult *results);
 
-/* Ends the younger of tracks that have run together, and starts new ones at the best corners where the
- * picture has fewest, up to `wanted` in all. Reorders `corners`. */
 typedef struct {
     Vec2 pixel;
     float score;
 } Corner;
 
+/* Ends the younger of tracks that have run together, and starts new ones at the best corners where the
+ * picture has fewest, up to `wanted` in all. Reorders `corners`. */
 void tracks_replenish(Tracks *tracks, const TrackingLens *lens, Corner *corners, uint32_t corner_count,
                       uint32_t wanted);
