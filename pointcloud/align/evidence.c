@@ -10,14 +10,16 @@ BLOCK_KERNEL(align_fit, tally_block, TallyArgs, TallyLanes)
 /* What each grade asks for. A small patch fits by chance more easily, and so does one that can slide. */
 static const struct {
     double least_overlap, least_sliding_overlap;
-    double most_conflict;
-    double most_rms; /* In tolerances. Residuals that are spread evenly have 0.58. */
+    double most_conflict; /* At full overlap, and less in proportion. */
+    double most_rms;      /* In tolerances. Residuals that are spread evenly have 0.58. */
 } GRADES[] = {
-    [GRADE_POOR] = {0.12, 0.4, 0.1, 0.5},
-    [GRADE_FAIR] = {0.2, 0.5, 0.05, 0.46},
-    [GRADE_GOOD] = {0.3, INFINITY, 0.025, 0.42},
+    [GRADE_POOR] = {0.12, 0.4, 0.1, 0.52},
+    [GRADE_FAIR] = {0.2, 0.5, 0.05, 0.48},
+    [GRADE_GOOD] = {0.3, INFINITY, 0.025, 0.44},
 };
 
+/* What a loose tolerance adds to the overlap that each grade asks for. */
+static const double LOOSE_OVERLAP = 0.2;
 /* About what sound scans show. */
 static const double USUAL_CONFLICT = 0.01;
 
@@ -73,6 +75,7 @@ static Contact reversed(const Contact *contact) {
 
 static Evidence evidence_of(const Contact both[2], const Tally tallies[2]) {
     Evidence evidence = {.tolerance = contact_tolerance(both)};
+    evidence.looseness = CLAMP(4.0 * evidence.tolerance / contact_grain(both) - 0.5, 0.0, 1.0);
     Tally total = {{0}};
     for (int way = 0; way < 2; way++) {
         evidence.overlap = MAX(evidence.overlap, tally_overlap(&tallies[way]));
@@ -125,11 +128,12 @@ double evidence_score(const Evidence *evidence) {
 }
 
 AlignGrade evidence_grade(const Evidence *evidence, int slide_count) {
+    const double overlap = evidence->overlap - LOOSE_OVERLAP * evidence->looseness;
     AlignGrade grade = GRADE_GOOD;
-    while (grade != GRADE_REFUSED && !(evidence->overlap >= (slide_count ? GRADES[grade].least_sliding_overlap
-                                                                         : GRADES[grade].least_overlap) &&
-                                       evidence_conflict(evidence) <= GRADES[grade].most_conflict &&
-                                       evidence->rms <= GRADES[grade].most_rms * evidence->tolerance)) {
+    while (grade != GRADE_REFUSED &&
+           !(overlap >= (slide_count ? GRADES[grade].least_sliding_overlap : GRADES[grade].least_overlap) &&
+             evidence_conflict(evidence) <= GRADES[grade].most_conflict * evidence->overlap &&
+             evidence->rms <= GRADES[grade].most_rms * evidence->tolerance)) {
         grade--;
     }
     return grade;

@@ -10,7 +10,8 @@ typedef struct {
     double agreeing_area, conflicting_area;
     double rms;
     double tolerance;
-    float sign; /* As the agreeing normals have it. */
+    double looseness; /* 0 unless noise or sparseness has widened that; then up to 1. */
+    float sign;       /* As the agreeing normals have it. */
 } Evidence;
 
 /* One way round only. `slack` widens the tolerance, for poses that are still rough. */

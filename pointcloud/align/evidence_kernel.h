@@ -81,6 +81,10 @@ PORTABLE Tally tally_sample(const Contact *contact, uint32_t i, float tolerance)
             tally.of[TALLY_SQUARES] =
                 agrees ? (uint32_t)(SQUARE_STEPS * square(residual / tolerance) + 0.5f) : 0;
             tally.of[TALLY_CONFLICTING] = residual > tolerance + blur && !(partner.flags & SURFEL_BORDER);
+        } else if (is_over && sign * cosine > -0.5f && !(partner.flags & SURFEL_STRAY)) {
+            /* A wall that stands on the other surface, where that neither ends nor bends. */
+            tally.of[TALLY_CONFLICTING] = height > 2.0f * tolerance && partner.imbalance < 0.15f &&
+                                          partner.roughness < 2.0f * fixed->noise;
         }
     }
     tally.of[TALLY_CONFLICTING] |= is_in_empty_space(&fixed->sight, sample.place, 3.0f * tolerance);

@@ -15,8 +15,8 @@ enum {
     CHECK_SAMPLES = 512,
 };
 
-static const double MOST_GROUP_CONFLICT = 0.1;
-static const double MOST_SURE_CONFLICT = 0.04;
+static const double MOST_GROUP_CONFLICT = 0.06;
+static const double MOST_SURE_CONFLICT = 0.03;
 /* For the errors that add up along a chain of links. */
 static const float CHAIN_SLACK = 1.5f;
 

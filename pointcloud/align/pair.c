@@ -10,6 +10,8 @@ enum {
     GUESS_ITERATIONS = 7,
     PLACING_SAMPLES = 1536,
     PLACING_ITERATIONS = 12,
+    WALK_SAMPLES = 768,
+    WALK_ITERATIONS = 3,
     FINAL_ITERATIONS = 25,
     VERDICT_SAMPLES = 8192,
     ROUGH_ITERATIONS = 60,
@@ -66,13 +68,8 @@ static uint32_t rank_distinct(const Search *search, const double *scores, uint32
     return MOST_PLACINGS;
 }
 
-/* Leaves the best guesses as contacts of the full surfaces. */
-static bool shortlist_guesses(Search *search, float sign, Error *error) {
-    search->count = GUESSES;
-    if (!guess_contacts(search->fixed, search->moving, sign, search->contacts, &search->count, error) ||
-        !fit_and_weigh(search, GUESS_WIDTH, GUESS_ITERATIONS, error)) {
-        return false;
-    }
+/* Keeps the best contacts, now of the full surfaces. */
+static void shortlist(Search *search) {
     /* Rough poses have some conflict however right they are, so it weighs less than it will later. */
     double scores[GUESSES];
     for (uint32_t i = 0; i < search->count; i++) {
@@ -88,33 +85,33 @@ static bool shortlist_guesses(Search *search, float sign, Error *error) {
         contact->moving = search->moving->view->surface;
         contact->samples = MIN(contact->moving.used_count, PLACING_SAMPLES);
     }
-    return true;
 }
 
 static double placing_score(const Placing *placing) {
     const double refused_share = 1e-6;
     return evidence_score(&placing->evidence) * (placing->grade == GRADE_REFUSED ? refused_share
-                                                 : placing->can_slide            ? 0.5
+                                                 : placing->slide_count          ? 0.5
                                                                                  : 1.0);
 }
 
 static bool is_rival(const Placing *other, const Placing *best) {
-    return other->grade != GRADE_REFUSED && (!other->can_slide || best->can_slide) &&
+    return other->grade != GRADE_REFUSED && (!other->slide_count || best->slide_count) &&
            other->evidence.agreeing_area > RIVAL_AREA * best->evidence.agreeing_area &&
            evidence_conflict(&other->evidence) < 1.5 * evidence_conflict(&best->evidence) + RIVAL_CONFLICT;
 }
 
-static bool search_side(Search *search, float sign, Placings *placings, Error *error) {
-    if (!shortlist_guesses(search, sign, error) ||
-        !fit_and_weigh(search, PLACING_WIDTH, PLACING_ITERATIONS, error)) {
+static bool place_shortlist(Search *search, Placings *placings, Error *error) {
+    shortlist(search);
+    if (!fit_and_weigh(search, PLACING_WIDTH, PLACING_ITERATIONS, error)) {
         return false;
     }
     Placing all[MOST_PLACINGS];
     double scores[MOST_PLACINGS];
     for (uint32_t i = 0; i < search->count; i++) {
         const IcpResult fit = fit_result(&search->fits[i], search->fixed->view, search->moving->view);
-        all[i] = (Placing){fit.fixed_from_moving, search->evidence[i],
-                           evidence_grade(&search->evidence[i], fit.slide_count), fit.slide_count > 0};
+        all[i] =
+            (Placing){fit.fixed_from_moving, search->evidence[i],
+                      evidence_grade(&search->evidence[i], fit.slide_count), fit.slide_count, fit.slides[0]};
         scores[i] = placing_score(&all[i]);
     }
     uint32_t ranked[MOST_PLACINGS];
@@ -124,6 +121,61 @@ static bool search_side(Search *search, float sign, Placings *placings, Error *e
         placings->is_ambiguous |= i > 0 && is_rival(&placings->at[i], &placings->at[0]);
     }
     return true;
+}
+
+/* Takes the other placings in place of these if they are so many times better. */
+static void prefer(Placings *placings, const Placings *other, double margin) {
+    if (other->count > 0 &&
+        (placings->count == 0 || placing_score(other->at) > margin * placing_score(placings->at))) {
+        *placings = *other;
+    }
+}
+
+/* By a share of a full turn, or of a shift past the end of the surface. */
+static Pose slid(const Placing *placing, double share, double radius) {
+    const Slide *slide = &placing->slide;
+    Pose motion = {mat3d_identity(), vec3d_scale(slide->direction, 3.0 * radius * share)};
+    if (slide->is_turn) {
+        motion.rotation = mat3d_rotation(vec3d_scale(slide->direction, 2.0 * PI * share));
+        motion.translation = vec3d_sub(slide->through, mat3d_apply(motion.rotation, slide->through));
+    }
+    return pose_multiply(motion, placing->fixed_from_moving);
+}
+
+/* Long flats and round walls fit in a whole line of poses. The small face that picks one of them is lost
+ * among the landmarks, so the line is walked on the full surfaces. */
+static bool walk_slide(Search *search, float sign, Placings *placings, Error *error) {
+    const Placing *start = NULL;
+    for (const Placing *placing = placings->at; !start && placing < placings->at + placings->count;
+         placing++) {
+        const Evidence *evidence = &placing->evidence;
+        start = placing->slide_count == 1 && evidence->overlap > 0.25 && evidence_conflict(evidence) < 0.2
+                    ? placing
+                    : NULL;
+    }
+    if (!start || placings->at[0].grade == GRADE_GOOD) {
+        return true;
+    }
+    const AlignView *moving = search->moving->view;
+    search->count = GUESSES;
+    for (uint32_t i = 0; i < GUESSES; i++) {
+        const Pose pose = slid(start, (double)i / GUESSES - 0.5, moving->surface.radius);
+        search->contacts[i] = contact_of(search->fixed->view, moving, pose, sign, WALK_SAMPLES);
+    }
+    Placings walked;
+    if (!fit_and_weigh(search, PLACING_WIDTH, WALK_ITERATIONS, error) ||
+        !place_shortlist(search, &walked, error)) {
+        return false;
+    }
+    prefer(placings, &walked, 1.0);
+    return true;
+}
+
+static bool search_side(Search *search, float sign, Placings *placings, Error *error) {
+    search->count = GUESSES;
+    return guess_contacts(search->fixed, search->moving, sign, search->contacts, &search->count, error) &&
+           fit_and_weigh(search, GUESS_WIDTH, GUESS_ITERATIONS, error) &&
+           place_shortlist(search, placings, error) && walk_slide(search, sign, placings, error);
 }
 
 /* Unless both views know their outsides, anything short of a good fit is tried with one turned inside out. */
@@ -139,11 +191,7 @@ static bool search_sides(Search *search, Placings *placings, Error *error) {
     if (!search_side(search, -1.0f, &turned, error)) {
         return false;
     }
-    const double clearly = 1.5;
-    if (turned.count > 0 &&
-        (placings->count == 0 || placing_score(turned.at) > clearly * placing_score(placings->at))) {
-        *placings = turned;
-    }
+    prefer(placings, &turned, 1.5);
     return true;
 }
 

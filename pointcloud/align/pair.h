@@ -12,7 +12,8 @@ typedef struct {
     Pose fixed_from_moving;
     Evidence evidence;
     AlignGrade grade;
-    bool can_slide;
+    int slide_count;
+    Slide slide; /* The first. */
 } Placing;
 
 /* Clearly different ones: the best first, and those that are refused last. */

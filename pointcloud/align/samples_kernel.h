@@ -38,10 +38,11 @@ typedef struct {
     const Vec3 *normals; /* By index, or NULL. They give the fitted ones their signs. */
     const float *sigmas; /* Likewise. */
     Surfel *surfels;
+    Vec3 *flattened;   /* By index, or NULL: each point, dropped onto its plane. */
     float sigma_share; /* Of the variance, that averaging has left. */
     uint32_t keeps_normals;
 } DescribeArgs;
-ASSERT_SIZE(DescribeArgs, 120);
+ASSERT_SIZE(DescribeArgs, 128);
 
 /* In radii of the neighbourhood. The mean of a half disc lies 0.42 from its centre. */
 #define BORDER_OFFSET 0.3f
@@ -74,13 +75,23 @@ PORTABLE void describe_sample(const DescribeArgs *args, uint32_t item) {
     }
     const Vec3 mean = moments_mean(moments);
     const float height = vec3_dot(mean, plane.normal);
+    surfel.imbalance = sqrtf(fabsf(vec3_dot(mean, mean) - square(height))) / radius;
     const bool is_flat = fabsf(height) < STRAY_HEIGHT * radius && plane.curvature < STRAY_CURVATURE;
     if (!vec3_is_finite(surfel.normal) || !(is_flat || args->keeps_normals)) {
         surfel.flags = SURFEL_STRAY;
-    } else if (vec3_dot(mean, mean) - square(height) > square(BORDER_OFFSET * radius)) {
+    } else if (surfel.imbalance > BORDER_OFFSET) {
         surfel.flags = SURFEL_BORDER;
     }
     args->surfels[slot] = surfel;
+    if (args->flattened) {
+        args->flattened[point.index] = vec3_add(point.position, vec3_scale(plane.normal, height));
+    }
+}
+
+/* Points far apart are strays, unless they lie flat, as on a surface far from the sensor. */
+PORTABLE bool is_stray(Surfel surfel, float typical_radius) {
+    return (surfel.flags & SURFEL_STRAY) || (surfel.radius > 3.0f * typical_radius &&
+                                             (surfel.roughness > 0.04f * surfel.radius || surfel.flags));
 }
 
 typedef struct {
@@ -118,7 +129,7 @@ typedef struct {
     const Vec3 *sketch_normals; /* By index. */
     uint32_t sign_source;
     float sign; /* Applied after that. */
-    float most_radius;
+    float typical_radius;
     Vec3 backdrop_normal;
     float backdrop_offset;
     float backdrop_thickness; /* 0 if there is none. */
@@ -154,7 +165,7 @@ PORTABLE float outward_vote(const SettleArgs *args, Vec3 position, Vec3 normal) 
 PORTABLE void settle_sample(const SettleArgs *args, uint32_t slot) {
     const Vec3 position = args->tree.points[slot].position;
     Surfel surfel = args->surfels[slot];
-    surfel.flags |= surfel.radius > args->most_radius ? SURFEL_STRAY : 0;
+    surfel.flags |= is_stray(surfel, args->typical_radius) ? SURFEL_STRAY : 0;
     if (!(surfel.flags & SURFEL_STRAY)) {
         const bool is_outward = outward_vote(args, position, surfel.normal) >= 0.0f;
         surfel.normal = vec3_scale(surfel.normal, is_outward ? args->sign : -args->sign);

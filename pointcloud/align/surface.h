@@ -17,8 +17,8 @@ typedef struct __attribute__((aligned(16))) {
     float variance; /* Along it. */
     float radius;   /* Of the neighbourhood that it was fitted to. */
     float roughness;
+    float imbalance; /* How far the middle of that lies to one side, in radii. */
     uint32_t flags;
-    uint32_t padding;
 } Surfel;
 ASSERT_SIZE(Surfel, 32);
 

@@ -27,8 +27,8 @@ enum {
 
 /* In radii of a neighbourhood. Rougher samples give poor normals, so they are averaged further. */
 static const float MOST_ROUGHNESS = 0.1f;
-/* In typical radii: a sample whose neighbours are farther is a stray. */
-static const float MOST_RADIUS = 3.0f;
+/* The mean area of a sample over the median. Past it, the dense parts are thinned. */
+static const float MOST_UNEVENNESS = 2.0f;
 /* In spacings: what interpolation costs even where there is no noise. */
 static const float LEAST_NOISE = 0.03f;
 
@@ -40,7 +40,7 @@ typedef struct {
     Cloud drawn;
     Surfel *surfels;
     Sketch sketch;
-    float typical_radius, typical_roughness;
+    float typical_radius, typical_roughness, unevenness;
 } Builder;
 
 static bool draw(Builder *builder, uint32_t most, Error *error) {
@@ -85,24 +85,26 @@ static float median_of(const void *first, size_t stride, uint32_t count) {
     return (float)quantile(values, taken, 0.5);
 }
 
-static void keep_in_sketch(Sketch *sketch, float most_radius) {
+static void keep_in_sketch(Sketch *sketch, float typical_radius) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < sketch->count; i++) {
-        if (!(sketch->surfels[i].flags & SURFEL_STRAY) && sketch->surfels[i].radius <= most_radius) {
+        if (!is_stray(sketch->surfels[i], typical_radius)) {
             sketch->positions[kept] = sketch->positions[i];
-            sketch->surfels[kept] = sketch->surfels[i];
-            sketch->surfels[kept++].flags = 0;
+            sketch->surfels[kept++] = sketch->surfels[i];
         }
     }
     sketch->count = kept;
 }
 
-/* Makes these the view's samples, and sketches them. */
-static bool adopt(Builder *builder, const Cloud *samples, Error *error) {
+/* Makes the drawn points the view's samples, and sketches them. Leaves the points smoothed, in case they must
+ * be thinned further. */
+static bool adopt(Builder *builder, Error *error) {
+    const Cloud *samples = &builder->drawn;
     Surface *surface = &builder->view->surface;
     Sketch *sketch = &builder->sketch;
     scratch_release(&builder->view->memory);
-    const DescribeArgs settings = {.sigma_share = (float)samples->count / (float)builder->drawn.count};
+    const DescribeArgs settings = {.flattened = cloud_positions(samples),
+                                   .sigma_share = (float)samples->count / (float)builder->draw.drawn_count};
     builder->surfels = describe(&builder->view->memory, samples, NEIGHBORS, settings, surface, error);
     if (!builder->surfels) {
         return false;
@@ -123,7 +125,14 @@ static bool adopt(Builder *builder, const Cloud *samples, Error *error) {
 
     keep_in_sketch(sketch, INFINITY);
     builder->typical_radius = median_of(&sketch->surfels[0].radius, sizeof(Surfel), sketch->count);
-    keep_in_sketch(sketch, MOST_RADIUS * builder->typical_radius);
+    keep_in_sketch(sketch, builder->typical_radius);
+    builder->unevenness = 0.0f;
+    for (uint32_t i = 0; i < sketch->count; i++) {
+        const float widest = 10.0f;
+        builder->unevenness +=
+            square(MIN(sketch->surfels[i].radius / builder->typical_radius, widest)) / (float)sketch->count;
+        sketch->surfels[i].flags = 0;
+    }
     builder->typical_roughness = median_of(&sketch->surfels[0].roughness, sizeof(Surfel), sketch->count);
     surface->spacing = builder->typical_radius * sqrtf(PI_F / NEIGHBORS);
     const float variance = median_of(&sketch->surfels[0].variance, sizeof(Surfel), sketch->count);
@@ -136,10 +145,12 @@ static bool adopt(Builder *builder, const Cloud *samples, Error *error) {
 
 static bool adopt_voxels(Builder *builder, double voxel, Error *error) {
     Cloud thinned = {0};
-    const bool adopted =
-        cloud_downsample(&thinned, &builder->drawn, voxel, error) && adopt(builder, &thinned, error);
-    cloud_free(&thinned);
-    return adopted;
+    if (!cloud_downsample(&thinned, &builder->drawn, voxel, error)) {
+        return false;
+    }
+    cloud_free(&builder->drawn);
+    builder->drawn = thinned;
+    return adopt(builder, error);
 }
 
 /* Float32 has its digits near zero, so the samples are moved there. */
@@ -173,8 +184,7 @@ static bool take_samples(Builder *builder, uint32_t most, Error *error) {
     }
     const bool is_small = args->finite_count <= most;
     if (!find_centre(builder, error) ||
-        !draw(builder, is_small ? most : MAX(most / 16, SKETCH_SAMPLES), error) ||
-        !adopt(builder, &builder->drawn, error)) {
+        !draw(builder, is_small ? most : MAX(most / 16, SKETCH_SAMPLES), error) || !adopt(builder, error)) {
         return false;
     }
     const double voxels_per_square = 1.4; /* That a slanted surface passes through. */
@@ -183,9 +193,10 @@ static bool take_samples(Builder *builder, uint32_t most, Error *error) {
         return false;
     }
     double voxel = 0.0;
-    while (builder->typical_roughness > MOST_ROUGHNESS * builder->typical_radius &&
+    while ((builder->typical_roughness > MOST_ROUGHNESS * builder->typical_radius ||
+            builder->unevenness > MOST_UNEVENNESS) &&
            surface->tree.count > LEAST_SMOOTHED_SAMPLES) {
-        voxel = 1.6 * MAX(voxel, surface->spacing);
+        voxel = 1.3 * MAX(voxel, surface->spacing);
         if (!adopt_voxels(builder, voxel, error)) {
             return false;
         }
@@ -268,7 +279,7 @@ static bool settle_samples(Builder *builder, bool is_oriented, Error *error) {
         .tree = surface->tree,
         .surfels = builder->surfels,
         .is_used = scratch_alloc(&builder->work, surface->tree.count),
-        .most_radius = MOST_RADIUS * builder->typical_radius,
+        .typical_radius = builder->typical_radius,
         .backdrop_normal = backdrop.normal,
         .backdrop_offset = backdrop.offset,
         .backdrop_thickness = backdrop.thickness,

@@ -1,4 +1,4 @@
-"""Aligns the views that turntable_views.py left in FOLDER, shuffled and with no poses, and compares with the truth.
+"""Aligns the views of turntable_views.py, shuffled and with no poses, and compares with the truth.
 
 align_accuracy.py NONIUS FOLDER [SEED]
 """
@@ -34,9 +34,7 @@ def main(nonius, folder, seed="0"):
         moved = apply(truth[names[0]] @ np.reshape(matrix, (4, 4)) @ np.linalg.inv(truth[name]), part)
         errors.append(np.mean(np.sum((moved - part) ** 2, axis=1)))
     grades = [pair["grade"] for pair in report["pairs"]]
-    print(
-        f"pose error over the part: {np.mean(errors) ** 0.5:.4f} mm RMS, worst view {max(errors) ** 0.5:.4f} mm"
-    )
+    print(f"over the part: {np.mean(errors) ** 0.5:.4f} mm RMS, worst view {max(errors) ** 0.5:.4f} mm")
     print(
         {grade: grades.count(grade) for grade in sorted(set(grades))}, report["warnings"], report["timing_ms"]
     )
