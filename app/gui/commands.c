@@ -1,6 +1,7 @@
 #include "app/gui/commands.h"
 
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/tracking.h"
 
 enum {
     CTRL = GLFW_MOD_CONTROL,
@@ -46,7 +47,7 @@ static bool has_picture(const Gui *gui) {
 }
 
 static bool has_timing(const Gui *gui) {
-    return gui->state->timing.stage_count + gui->state->timing.tool_count > 0;
+    return shown_timing(gui)->stage_count + shown_timing(gui)->tool_count > 0;
 }
 
 static bool can_undo(const Gui *gui) {
@@ -134,6 +135,7 @@ static void remove_scans(Gui *gui) {
 
 /* The form may show an older scan's settings, and what it shows is what counts. */
 static void prepare_scan(Gui *gui) {
+    gui->shows_tracking = false;
     dismiss_notice(gui);
     studio_set_settings(gui->studio, NO_SCANS, shown_scan_settings(gui), false);
 }
@@ -173,11 +175,15 @@ const Command COMMANDS[DO_COUNT] = {
     [DO_OPEN] = {"Open…", ICON_OPEN, "Ctrl+O", GLFW_KEY_O, CTRL, ask_to_open, NULL},
     [DO_OPEN_FOLDER] = {"Open project or capture…", NULL, "Ctrl+Shift+O", GLFW_KEY_O, CTRL | SHIFT,
                         ask_to_open_folder, NULL},
+    [DO_OPEN_RECORDING] = {"Track a recording…", ICON_PLAY, .run = ask_to_open_recording},
+    [DO_TRACK_SIMULATED] = {"Track a simulated walk", ICON_FLASK, .run = track_simulated_walk},
     [DO_SAVE] = {"Save project", ICON_SAVE, "Ctrl+S", GLFW_KEY_S, CTRL, save_project, NULL},
     [DO_SAVE_AS] = {"Save project as…", NULL, "Ctrl+Shift+S", GLFW_KEY_S, CTRL | SHIFT, ask_to_save_project,
                     NULL},
     [DO_EXPORT] = {"Export…", ICON_EXPORT, "Ctrl+E", GLFW_KEY_E, CTRL, ask_to_export, has_target},
     [DO_SAVE_PICTURE] = {"Save 3D view as picture…", ICON_CAMERA, .run = ask_to_save_picture, has_picture},
+    [DO_EXPORT_TRAJECTORY] = {"Export trajectory…", ICON_EXPORT, .run = ask_to_export_trajectory,
+                              has_trajectory},
     [DO_EXPORT_TIMING] = {"Export timing report…", ICON_EXPORT, .run = ask_to_export_timing, has_timing},
     [DO_LOAD_PROFILE] = {"Load settings profile…", .run = ask_to_load_profile},
     [DO_SAVE_PROFILE] = {"Save settings profile…", .run = ask_to_save_profile},

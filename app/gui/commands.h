@@ -7,10 +7,13 @@ typedef enum {
     DO_NEW,
     DO_OPEN,
     DO_OPEN_FOLDER,
+    DO_OPEN_RECORDING,
+    DO_TRACK_SIMULATED,
     DO_SAVE,
     DO_SAVE_AS,
     DO_EXPORT,
     DO_SAVE_PICTURE,
+    DO_EXPORT_TRAJECTORY,
     DO_EXPORT_TIMING,
     DO_LOAD_PROFILE,
     DO_SAVE_PROFILE,
@@ -55,6 +58,8 @@ void commands_read_key(Gui *gui);
 
 /* The commands that ask for a path: files.c */
 
+/* A recording of a camera and an IMU is played; all else goes to the model. */
+void open_in_studio(Gui *gui, const char *path);
 /* Asks first, if a project would take the place of unsaved work. */
 void open_path(Gui *gui, const char *path);
 /* `take` is given the Gui. `name` is suggested for a new file. */

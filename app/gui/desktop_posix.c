@@ -5,6 +5,7 @@
 #include "app/studio/studio.h"
 #include "base/names.h"
 #include "base/platform.h"
+#include "vio/recording/layout.h"
 
 #include <GLFW/glfw3.h>
 #include <stdlib.h>
@@ -78,7 +79,8 @@ static Entry examine(const char *path, const char *name) {
     Entry entry = {name, ENTRY_FILE, status.size, false};
     if (status.kind == FILE_FOLDER) {
         const bool is_capture =
-            platform_file_status(path_join(path, "capture.yaml").text).kind == FILE_REGULAR;
+            platform_file_status(path_join(path, "capture.yaml").text).kind == FILE_REGULAR ||
+            path_is_recording(path);
         entry.kind = path_is_project(path) ? ENTRY_PROJECT : is_capture ? ENTRY_CAPTURE : ENTRY_FOLDER;
     }
     return entry;

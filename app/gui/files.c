@@ -1,6 +1,9 @@
 #include "app/gui/commands.h"
 
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/tracking.h"
+#include "app/studio/timing_log.h"
+#include "vio/recording/layout.h"
 
 #define CLOUD_EXTENSIONS ".ply .pcd .xyz .csv .txt .stl .obj"
 
@@ -59,12 +62,21 @@ void tell_outcome(Gui *gui, bool is_done, const char *deed, const char *path, co
                 is_done ? phrase("%s %s", deed, path).text : error->message);
 }
 
+void open_in_studio(Gui *gui, const char *path) {
+    if (path_is_recording(path) && !path_is_project(path)) {
+        open_tracking(gui, path);
+    } else {
+        gui->shows_tracking = false;
+        studio_open_path(gui->studio, path);
+    }
+}
+
 void open_path(Gui *gui, const char *path) {
     if (path_is_project(path)) {
         gui->next_project = path_join("", path);
         leave(gui, LEAVE_FOR_PROJECT);
     } else {
-        studio_open_path(gui->studio, path);
+        open_in_studio(gui, path);
     }
 }
 
@@ -139,9 +151,16 @@ void ask_to_save_picture(Gui *gui) {
     ask_for_path(gui, PICK_NEW_FILE, "Save the 3D view", PICTURE_TYPES, project_name(gui).text, take_picture);
 }
 
-static void take_timing(void *gui, const char *path, int type) {
+static void take_timing(void *context, const char *path, int type) {
     (void)type;
-    studio_export_timing(((Gui *)gui)->studio, path);
+    Gui *gui = context;
+    if (gui->shows_tracking) {
+        Error error;
+        const PlayerView *view = gui->tracking->view;
+        tell_outcome(gui, timing_write(path, &view->timing, &view->device, &error), "Exported", path, &error);
+    } else {
+        studio_export_timing(gui->studio, path);
+    }
 }
 
 void ask_to_export_timing(Gui *gui) {

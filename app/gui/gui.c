@@ -3,6 +3,7 @@
 #include "app/gui/commands.h"
 #include "app/gui/panels/hardware.h"
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/tracking.h"
 #include "scanner/projector/display.h"
 
 #include <stdlib.h>
@@ -54,6 +55,7 @@ static bool start(Gui *gui, DeviceChoice device, Error *error) {
 }
 
 static void stop(Gui *gui) {
+    close_tracking(gui);
     viewport_close(&gui->viewport);
     if (gui->studio) {
         glfwHideWindow(gui->window.handle);
@@ -76,7 +78,9 @@ static Rect ground(Rect area, Ink ink) {
 static void draw_middle(Gui *gui, Rect area) {
     const Rect bottom = cut_bottom(&area, bottom_panel_height(gui, area));
     draw_view_tabs(gui, ground(cut_top(&area, STRIP_HEIGHT), INK_PANEL));
-    if (gui->hardware.live.is_on) {
+    if (gui->shows_tracking) {
+        draw_tracking_view(gui, area);
+    } else if (gui->hardware.live.is_on) {
         draw_live_view(gui, area);
     } else if (gui->picture.choice.kind == PICTURE_NONE) {
         draw_viewport(gui, area);
@@ -118,6 +122,7 @@ static bool run_frame(Gui *gui) {
     follow_scans(gui);
     follow_tool(gui);
     follow_settings(gui);
+    follow_tracking(gui);
     const Rect area = ui_begin_frame(&gui->window.input);
     viewport_show_scans(gui);
     heed_desktop(gui);
@@ -162,7 +167,7 @@ static void open_paths(Gui *gui, const char *const *paths, int count) {
     for (int wants_projects = 1; wants_projects >= 0; wants_projects--) {
         for (int i = 0; i < count; i++) {
             if (path_is_project(paths[i]) == wants_projects) {
-                studio_open_path(gui->studio, paths[i]);
+                open_in_studio(gui, paths[i]);
             }
         }
     }

@@ -134,6 +134,7 @@ typedef enum {
 } BottomTab;
 
 typedef struct Command Command;
+typedef struct Tracking Tracking;
 
 typedef struct {
     AppWindow window;
@@ -159,6 +160,9 @@ typedef struct {
     PictureView picture; /* Takes the viewport's place, unless its kind is PICTURE_NONE. */
     SourceSettings source;
     HardwarePanels hardware;
+    Tracking *tracking;  /* Of a recording, or NULL. */
+    bool shows_tracking; /* In the viewport's place. */
+    uint32_t tracking_texture;
     Draft draft;
     ToolsPanel tools;
     MeasurePanel measure;

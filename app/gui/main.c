@@ -2,7 +2,7 @@
 #include "app/gui/gui.h"
 
 static const char HELP[] =
-    "Usage: nonius-studio [--device auto|cpu|cuda] [FILE|CAPTURE|PROJECT]...\n"
+    "Usage: nonius-studio [--device auto|cpu|cuda] [FILE|CAPTURE|PROJECT|RECORDING]...\n"
     "\n"
     "Opens Nonius Studio, on the simulated scanner if none is set up. F5 scans, Ctrl+E exports, and F1 lists "
     "the keys.\n"
@@ -10,6 +10,7 @@ static const char HELP[] =
     "  FILE       A cloud, mesh or occupancy map: .ply, .pcd, .xyz, .csv, .stl, .obj or .bt.\n"
     "  CAPTURE    A capture.yaml, or a folder that holds one.\n"
     "  PROJECT    A folder that Studio saved.\n"
+    "  RECORDING  A folder of a camera's frames and an IMU's samples, in EuRoC's layout.\n"
     "  --device   auto takes the GPU if there is one; cuda fails rather than fall back.\n"
     "  --version  Print the version.\n"
     "\n"

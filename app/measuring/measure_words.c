@@ -49,12 +49,12 @@ static const char *parse_request(const char *text, FeatureRequest *request) {
     return text;
 }
 
-bool feature_requests_parse(const char *text, FeatureRequest requests[MAX_FEATURES], int *count,
+bool feature_requests_parse(const char *text, FeatureRequest requests[MAX_PART_FEATURES], int *count,
                             Error *error) {
     static const char SEPARATORS[] = " \t\r\n;";
     for (*count = 0; *(text = past(text, SEPARATORS)); ++*count) {
-        if (*count == MAX_FEATURES) {
-            return FAIL_USAGE(error, "--fit takes at most %d features", MAX_FEATURES);
+        if (*count == MAX_PART_FEATURES) {
+            return FAIL_USAGE(error, "--fit takes at most %d features", MAX_PART_FEATURES);
         }
         const char *end = parse_request(text, &requests[*count]);
         if (!end || !strchr(SEPARATORS, *end)) {

@@ -5,11 +5,11 @@
 #include "pointcloud/measure/section.h"
 
 enum {
-    MAX_FEATURES = 64
+    MAX_PART_FEATURES = 64
 };
 
 /* Any number of "cylinder@10,0,5", "10,0,5" and "plane", with spaces or semicolons between. */
-bool feature_requests_parse(const char *text, FeatureRequest requests[MAX_FEATURES], int *count,
+bool feature_requests_parse(const char *text, FeatureRequest requests[MAX_PART_FEATURES], int *count,
                             Error *error);
 
 /* "z=12.5"; "z", through `middle`; or a point and a normal, "X,Y,Z,NX,NY,NZ". */

@@ -22,7 +22,7 @@ static const Parameter parameters[] = {
      .help =
          "Fit a plane, sphere or cylinder at each place on the surface, or take a point. Without a kind, the "
          "best of the three; without a place, to the whole input."},
-    {"features", FIELD(Settings, most_features), .max = MAX_FEATURES, .unit = "N",
+    {"features", FIELD(Settings, most_features), .max = MAX_PART_FEATURES, .unit = "N",
      .help = "Find up to so many of the largest features. Without it 12, or none beside --fit or --section."},
     {"threshold", FIELD(Settings, threshold), POSITIVE, .unit = "T",
      .help =
@@ -34,7 +34,7 @@ static const Parameter parameters[] = {
 
 static bool check(const void *untyped, Error *error) {
     const Settings *settings = untyped;
-    FeatureRequest requests[MAX_FEATURES];
+    FeatureRequest requests[MAX_PART_FEATURES];
     int count;
     CuttingPlane plane;
     return (!settings->fit || feature_requests_parse(settings->fit, requests, &count, error)) &&
@@ -66,10 +66,10 @@ static bool measure_size(Job *job, Vec3d *middle, Error *error) {
 
 static bool measure_features(Job *job, const Settings *settings, Error *error) {
     const uint32_t unasked = settings->fit || settings->section ? 0 : USUAL_FEATURES;
-    const int most = (int)(settings->most_features <= MAX_FEATURES ? settings->most_features : unasked);
+    const int most = (int)(settings->most_features <= MAX_PART_FEATURES ? settings->most_features : unasked);
     const double threshold = fmax(settings->threshold, 0.0);
-    FeatureRequest requests[MAX_FEATURES];
-    PartFeature features[2 * MAX_FEATURES];
+    FeatureRequest requests[MAX_PART_FEATURES];
+    PartFeature features[2 * MAX_PART_FEATURES];
     int fitted = 0;
     int found = 0;
     if ((settings->fit && (!feature_requests_parse(settings->fit, requests, &fitted, error) ||

@@ -34,7 +34,7 @@ static const Parameter parameters[] = {
     {"every", RECORDING(every), .unit = "N", .min = 1, .max = 1000, .help = "Take one frame in this many."},
     {"features", FIELD(TrackSettings, features), .unit = "N", .min = 30, .max = MAX_FEATURES,
      .help = "Tracked at once. More are steadier, and slower."},
-    {"window", FIELD(TrackSettings, window), .unit = "N", .min = 4, .max = 16,
+    {"window", FIELD(TrackSettings, window), .unit = "N", .min = 4, .max = 20,
      .help = "Keyframes that are solved together. More are steadier, and slower."},
     {"estimate-extrinsics", FIELD(TrackSettings, estimates_extrinsics),
      .help = "Refine where the camera is on the IMU, rather than take the sensor file as exact."},

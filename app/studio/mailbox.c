@@ -1,5 +1,6 @@
 #include "app/studio/mailbox.h"
 
+#include "app/studio/deadline.h"
 #include "base/platform.h"
 
 #include <stdlib.h>
@@ -113,15 +114,6 @@ bool mailbox_has_task(Mailbox *mailbox) {
 void task_free(Task *task) {
     cJSON_Delete(task->json);
     free(task);
-}
-
-static struct timespec time_after(double milliseconds) {
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    const int64_t nanoseconds = time.tv_nsec + (int64_t)(1e6 * CLAMP(milliseconds, 0.0, 1e6));
-    time.tv_sec += (time_t)(nanoseconds / 1000000000);
-    time.tv_nsec = (long)(nanoseconds % 1000000000);
-    return time;
 }
 
 void mailbox_sleep(Mailbox *mailbox, double until_ms) {

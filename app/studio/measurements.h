@@ -42,7 +42,7 @@ typedef struct {
 /* It never changes once a list has it. Only the worker counts references. */
 struct Measurements {
     int references;
-    KeptFeature features[MAX_FEATURES];
+    KeptFeature features[MAX_PART_FEATURES];
     KeptPair pairs[MAX_KEPT_PAIRS];
     KeptComparison comparisons[MAX_KEPT_COMPARISONS];
     int feature_count, pair_count, comparison_count;

@@ -156,7 +156,7 @@ bool measurements_from_json(const cJSON *json, Measurements *measurements, Error
     const cJSON *section = json_item(json, "section");
     measurements->section =
         (SectionChoice){choice_of(section, "axis", SECTION_AXES), number_or(section, "position", 0.0)};
-    return read_list(json, "features", MAX_FEATURES, read_feature, measurements, error) &&
+    return read_list(json, "features", MAX_PART_FEATURES, read_feature, measurements, error) &&
            read_list(json, "pairs", MAX_KEPT_PAIRS, read_pair, measurements, error) &&
            read_list(json, "comparisons", MAX_KEPT_COMPARISONS, read_comparison, measurements, error);
 }

@@ -82,6 +82,21 @@ static void add_recent(TimingReport *report, double total_ms) {
     report->recent_ms[report->recent_count++] = (float)total_ms;
 }
 
+/* A stage may first run long after the total got its row. */
+static void keep_total_last(TimingLog *log, TimingReport *report) {
+    for (int i = 0; i + 1 < report->stage_count; i++) {
+        if (strcmp(report->stages[i].name, TOTAL_STAGE) == 0) {
+            const StageTimes total = report->stages[i];
+            double ring[RECENT_RUNS];
+            memcpy(ring, log->stages_ms[i], sizeof ring);
+            report->stages[i] = report->stages[i + 1];
+            memcpy(log->stages_ms[i], log->stages_ms[i + 1], sizeof ring);
+            report->stages[i + 1] = total;
+            memcpy(log->stages_ms[i + 1], ring, sizeof ring);
+        }
+    }
+}
+
 void timing_add_scan(TimingLog *log, TimingReport *report, const Timeline *timeline, uint32_t points,
                      size_t uploaded_bytes) {
     Timeline *scan = &report->last_scan;
@@ -98,6 +113,7 @@ void timing_add_scan(TimingLog *log, TimingReport *report, const Timeline *timel
         }
     }
     add_run(report->stages, &report->stage_count, log->stages_ms, TOTAL_STAGE, total_ms);
+    keep_total_last(log, report);
     const double upload_ms = timeline_total_ms(scan, "upload");
     report->points_per_second = total_ms > 0.0 ? 1e3 * points / total_ms : NAN;
     report->upload_gb_per_s =

@@ -100,7 +100,7 @@ void trajectory_put_pose(FILE *stream, int64_t time_ns, Pose pose) {
     const double values[] = {p.x, p.y, p.z, q.axis.x, q.axis.y, q.axis.z, q.w};
     fputs(stamp_in_seconds(time_ns).text, stream);
     for (size_t i = 0; i < COUNT_OF(values); i++) {
-        row_put_number(stream, ' ', number_round(values[i], 9));
+        row_put_number(stream, ' ', number_round(values[i], 9) + 0.0); /* Never -0. */
     }
     fputc('\n', stream);
 }

@@ -18,7 +18,8 @@ struct Replay {
     Warnings *warnings;
     Odometry *odometry;
     FrameQueue *queue;
-    Image image;
+    Image image, earlier_image;
+    int64_t image_ns;
     int64_t frame_ns;  /* The stamp of the frame that was solved last. */
     int64_t sample_ns; /* Of the newest sample. */
     bool has_samples_left;
@@ -103,6 +104,7 @@ void replay_close(Replay *replay) {
         frame_queue_close(replay->queue);
         odometry_destroy(replay->odometry);
         image_free(&replay->image);
+        image_free(&replay->earlier_image);
         free(replay);
     }
 }
@@ -212,8 +214,10 @@ bool replay_step(Replay *replay, Error *error) {
     if (outcome != FEED_GIVEN) {
         return outcome == FEED_UNREADABLE;
     }
-    image_free(&replay->image);
+    image_free(&replay->earlier_image);
+    replay->earlier_image = replay->image;
     replay->image = image;
+    replay->image_ns = time_ns;
     return add_samples(replay, time_ns, error) &&
            odometry_add_frame(replay->odometry, time_ns, &image, error) &&
            (!rig_check_is_full(&replay->rig_check) || judge_rig(replay, error));
@@ -224,7 +228,7 @@ bool replay_has_ended(const Replay *replay) {
 }
 
 const Image *replay_image(const Replay *replay) {
-    return &replay->image;
+    return replay->frame_ns == replay->image_ns ? &replay->image : &replay->earlier_image;
 }
 
 ReplaySummary replay_summary(const Replay *replay) {

@@ -50,6 +50,6 @@ void replay_close(Replay *replay);
 bool replay_step(Replay *replay, Error *error);
 bool replay_has_ended(const Replay *replay);
 
-/* The newest frame that could be read, until the next step. It has no pixels before the first. */
+/* The frame that was solved last, until the next step. It has no pixels before the first. */
 const Image *replay_image(const Replay *replay);
 ReplaySummary replay_summary(const Replay *replay);

@@ -13,8 +13,9 @@ static const double MIN_SHIFT = 0.01;
 
 /* A rig that misses by less is not questioned. */
 static const double SOUND_MISS_PX = 0.12;
-/* One that misses by more is named, though nothing is found that fits. */
-static const double POOR_MISS_PX = 1.5;
+/* One that misses by more is named, though nothing is found that fits. Both must be exceeded. */
+static const double POOR_MISS_PX = 0.6;
+static const double POOR_MISS_RADIANS = 0.0013;
 /* Another rig is believed if it leaves this share of the miss. */
 static const double CONVINCING_SHARE = 0.55;
 static const double MIN_NAMED_DEGREES = 5.0;
@@ -97,9 +98,11 @@ static bool judge_lens(const RigCheck *check, double miss_px, Error *error) {
     others[0].distortion = is_equidistant ? DISTORTION_RADIAL_TANGENTIAL : DISTORTION_EQUIDISTANT;
     others[1].distortion = DISTORTION_RADIAL_TANGENTIAL;
     memset(others[1].terms, 0, sizeof others[1].terms);
+    const bool has_terms = given->terms[0] != 0.0 || given->terms[1] != 0.0;
     const char *const advice[] = {
         is_equidistant ? "as radial-tangential; correct distortion_model"
-                       : "as equidistant; correct distortion_model",
+        : has_terms    ? "as equidistant; correct distortion_model"
+                       : "with barrel distortion; give the lens's distortion terms",
         "with no distortion, so they may be undistorted already; set distortion_model to none"};
     PairFit fits[2];
     for (int i = 0; i < 2; i++) {
@@ -142,7 +145,7 @@ bool rig_check_judge(const RigCheck *check, bool are_estimated, Warnings *warnin
             return false;
         }
         warnings_add(warnings, "%s", error->message);
-    } else if (given.miss_px > POOR_MISS_PX) {
+    } else if (given.miss_px > fmax(POOR_MISS_PX, POOR_MISS_RADIANS * check->rig.lens.fx)) {
         warnings_add(
             warnings,
             "the gyro disagrees with the images by %.1f px, so the path may be wrong; check the lens's "

@@ -1,5 +1,6 @@
 #include "app/gui/commands.h"
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/tracking.h"
 
 enum {
     LEAST_HEIGHT = 150,
@@ -27,7 +28,7 @@ static void draw_splitter(Gui *gui, Rect area) {
 
 void draw_bottom_panel(Gui *gui, Rect area) {
     static const char *const TABS[] = {"Timing", "Stages", "Compare with CPU", "Messages", NULL};
-    const TimingReport *timing = &gui->state->timing;
+    const TimingReport *timing = shown_timing(gui);
     draw_splitter(gui, area);
     Rect strip = cut_top(&area, STRIP_HEIGHT);
     if (tabs(&strip, TABS, &gui->bottom_tab)) {
@@ -51,9 +52,9 @@ void draw_bottom_panel(Gui *gui, Rect area) {
     if (gui->bottom_tab == BOTTOM_SPEED_UP) {
         draw_speed_up(gui, area);
     } else if (gui->bottom_tab == BOTTOM_TIMING && timing->stage_count > 0) {
-        draw_timing(timing, area);
+        draw_timing(timing, gui->shows_tracking, area);
     } else if (timing->stage_count + timing->tool_count > 0) {
-        draw_stage_table(timing, area);
+        draw_stage_table(timing, gui->shows_tracking, area);
     } else {
         label_centered(area, FONT_BODY, INK_FAINT, "After a scan, this shows where its time went.");
     }

@@ -63,10 +63,11 @@ void draw_display_panel(Gui *gui, Rect *column);
 
 float bottom_panel_height(const Gui *gui, Rect room);
 void draw_bottom_panel(Gui *gui, Rect area);
-void draw_timing(const TimingReport *timing, Rect area);
+/* `is_of_frames`: the report's runs are tracked frames, not scans. */
+void draw_timing(const TimingReport *timing, bool is_of_frames, Rect area);
 /* INK_NONE for the total. */
 Ink stage_ink(const TimingReport *timing, const char *name);
-void draw_stage_table(const TimingReport *timing, Rect area);
+void draw_stage_table(const TimingReport *timing, bool is_of_frames, Rect area);
 void draw_speed_up(Gui *gui, Rect area);
 
 /* Over it all */

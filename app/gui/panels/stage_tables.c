@@ -42,11 +42,12 @@ static void draw_times(Rect *column, const TimingReport *timing, const char *tit
     cut_top(column, GAP);
 }
 
-void draw_stage_table(const TimingReport *timing, Rect area) {
+void draw_stage_table(const TimingReport *timing, bool is_of_frames, Rect area) {
     Rect column = rect_inset(ui_begin_pane("stages", area), MARGIN, GAP);
     const bool has_room_beside = column.width >= 2 * TABLE_WIDTH + 40 && timing->stage_count > 0;
     Rect beside = cut_right(&column, has_room_beside ? column.width - TABLE_WIDTH - 40 : 0);
-    draw_times(&column, timing, "Stage of a scan", timing->stages, timing->stage_count);
+    draw_times(&column, timing, is_of_frames ? "Stage of a frame" : "Stage of a scan", timing->stages,
+               timing->stage_count);
     draw_times(has_room_beside ? &beside : &column, timing, "Other work", timing->tools, timing->tool_count);
     ui_end_pane(beside.y > column.y ? beside : column);
 }

@@ -56,6 +56,20 @@ static void draw_figures(const TimingReport *timing, Rect row) {
         phrase("Held now. The peak was %s.", phrase_bytes((double)timing->peak_held_bytes).text).text);
 }
 
+static void draw_frame_figures(const TimingReport *timing, Rect row) {
+    const StageTimes *total = &timing->stages[timing->stage_count - 1];
+    const float width = MIN(row.width / 4, 170);
+    draw_figure(&row, width, phrase("%s ms", phrase_amount(total->last_ms).text).text, "Last frame",
+                "Tracking it, and solving the one before; without the time to read it.");
+    if (isfinite(total->median_ms)) {
+        draw_figure(&row, width, phrase("%s ms", phrase_amount(total->median_ms).text).text, "Median",
+                    "Of the recent frames.");
+        draw_figure(&row, width, phrase("%s ms", phrase_amount(total->p95_ms).text).text, "95th percentile",
+                    "One recent frame in twenty took longer.");
+    }
+    draw_figure(&row, width, phrase_bytes((double)timing->held_bytes).text, "Device memory", "Held now.");
+}
+
 static void draw_lane(const TimingReport *timing, int lane, Rect track, double span_ms) {
     label(cut_left(&track, LANE_NAME_WIDTH), FONT_SMALL, INK_MUTED, LANE_NAMES[lane]);
     ui_fill(track, INK_FIELD, 3);
@@ -105,7 +119,7 @@ static void draw_timeline(const TimingReport *timing, Rect area) {
     label_right(axis, FONT_SMALL, INK_FAINT, phrase("%s ms", phrase_amount(span_ms).text).text);
 }
 
-static void draw_history(const TimingReport *timing, Rect area) {
+static void draw_history(const TimingReport *timing, bool is_of_frames, Rect area) {
     const int count = timing->recent_count;
     float most = 0;
     for (int i = 0; i < count; i++) {
@@ -114,9 +128,9 @@ static void draw_history(const TimingReport *timing, Rect area) {
     ui_fill(area, INK_FIELD, ROUNDING);
     area = rect_inset(area, 8, GAP);
     const Rect title = cut_top(&area, 18);
-    label(title, FONT_SMALL, INK_FAINT, "Recent scans");
+    label(title, FONT_SMALL, INK_FAINT, is_of_frames ? "Recent frames" : "Recent scans");
     if (!(most > 0)) {
-        label_centered(area, FONT_SMALL, INK_FAINT, "Needs two scans");
+        label_centered(area, FONT_SMALL, INK_FAINT, is_of_frames ? "" : "Needs two scans");
         return;
     }
     label_right(title, FONT_SMALL, INK_FAINT, phrase("%s ms", phrase_amount(most).text).text);
@@ -129,13 +143,13 @@ static void draw_history(const TimingReport *timing, Rect area) {
     }
 }
 
-void draw_timing(const TimingReport *timing, Rect area) {
+void draw_timing(const TimingReport *timing, bool is_of_frames, Rect area) {
     area = rect_inset(area, MARGIN, 10);
     if (area.width > 600) {
-        draw_history(timing, cut_right(&area, roundf(area.width * 0.22f)));
+        draw_history(timing, is_of_frames, cut_right(&area, roundf(area.width * 0.22f)));
         cut_right(&area, MARGIN);
     }
-    draw_figures(timing, cut_top(&area, FIGURES_HEIGHT));
+    (is_of_frames ? draw_frame_figures : draw_figures)(timing, cut_top(&area, FIGURES_HEIGHT));
     cut_top(&area, GAP);
     draw_timeline(timing, area);
 }

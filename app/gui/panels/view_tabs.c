@@ -30,20 +30,21 @@ static void ask_for_picture(Gui *gui) {
 }
 
 void draw_view_tabs(Gui *gui, Rect area) {
-    /* By PictureKind; then the live view, which only a scanner has. */
-    const char *const views[] = {"3D",
-                                 "Frames",
-                                 "Phase",
-                                 "Depth",
-                                 "Sigma",
-                                 "Missing",
-                                 gui->source.kind == SOURCE_SCANNER ? "Live" : NULL,
-                                 NULL};
-    const int live_tab = PICTURE_REASONS + 1;
-    int kind = gui->hardware.live.is_on ? live_tab : (int)gui->picture.choice.kind;
+    /* By PictureKind; then the live view, which only a scanner has, and any recording that is tracked. */
+    const char *views[PICTURE_REASONS + 4] = {"3D", "Frames", "Phase", "Depth", "Sigma", "Missing"};
+    int count = PICTURE_REASONS + 1;
+    const int live_tab = gui->source.kind == SOURCE_SCANNER ? count++ : -1;
+    const int tracking_tab = gui->tracking ? count++ : -1;
+    for (int tab = PICTURE_REASONS + 1; tab < count; tab++) {
+        views[tab] = tab == live_tab ? "Live" : "Tracking";
+    }
+    int kind = gui->shows_tracking                         ? tracking_tab
+               : gui->hardware.live.is_on && live_tab >= 0 ? live_tab
+                                                           : (int)gui->picture.choice.kind;
     tabs(&area, views, &kind);
     gui->hardware.live.is_on = kind == live_tab;
-    gui->picture.choice.kind = kind == live_tab ? PICTURE_NONE : kind;
+    gui->shows_tracking = kind == tracking_tab;
+    gui->picture.choice.kind = kind > PICTURE_REASONS ? PICTURE_NONE : kind;
     Rect controls = rect_band(rect_inset(area, GAP, 0), 26);
     if (kind == live_tab) {
         draw_live_controls(gui, controls);

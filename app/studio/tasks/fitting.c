@@ -60,8 +60,8 @@ static bool keep_features(Worker *worker, const Task *task, const PartFeature *f
     }
     const int before = kept->feature_count;
     const bool has_room =
-        before < MAX_FEATURES || FAIL(error, "a project holds at most %d features", MAX_FEATURES);
-    for (int i = 0; i < count && kept->feature_count < MAX_FEATURES; i++) {
+        before < MAX_PART_FEATURES || FAIL(error, "a project holds at most %d features", MAX_PART_FEATURES);
+    for (int i = 0; i < count && kept->feature_count < MAX_PART_FEATURES; i++) {
         if (!task->measure.skips_known || !is_known(kept, task->scans[0], &features[i])) {
             kept->features[kept->feature_count++] =
                 (KeptFeature){++number, task->scans[0], features[i], false};

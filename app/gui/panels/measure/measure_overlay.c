@@ -146,8 +146,8 @@ static bool is_in_view(const Gui *gui, const KeptFeature *kept) {
 
 static void draw_features(Gui *gui, const Measurements *kept) {
     MeasurePanel *panel = &gui->measure;
-    Vec2 anchors[MAX_FEATURES];
-    Phrase texts[MAX_FEATURES];
+    Vec2 anchors[MAX_PART_FEATURES];
+    Phrase texts[MAX_PART_FEATURES];
     for (int i = 0; i < kept->feature_count; i++) {
         const KeptFeature *feature = &kept->features[i];
         const bool stands_out = is_picked(panel, feature->number) || panel->hovered == feature->number;
