@@ -24,6 +24,10 @@ struct Chooser {
     Wide type_names[MAX_TYPES], type_patterns[MAX_TYPES];
 };
 
+/* The driver of a laptop with two GPUs looks for this, and then draws the window on NVIDIA's, where the
+ * clouds already are. */
+__declspec(dllexport) DWORD NvOptimusEnablement = 1;
+
 static Wide widen(const char *text) {
     Wide wide = {0};
     MultiByteToWideChar(CP_UTF8, 0, text, -1, wide.text, TEXT_CAPACITY - 1);

@@ -1,5 +1,7 @@
 #include "app/cli/arguments.h"
 #include "app/gui/gui.h"
+#include "app/studio/crash_dump.h"
+#include "app/studio/log.h"
 
 static const char HELP[] =
     "Usage: nonius-studio [--device auto|cpu|cuda] [FILE|CAPTURE|PROJECT|RECORDING]...\n"
@@ -59,9 +61,16 @@ int main(int count, char **arguments) {
     }
     if (answer) {
         desktop_say(answer, false);
-    } else if (!gui_run(request.device, (const char *const *)words, request.input_count, &error)) {
+        return EXIT_DONE;
+    }
+    const Path home = default_home();
+    log_add(home.text, SEVERITY_NOTE, "Nonius Studio " NONIUS_VERSION " starts");
+    crash_dump_arm(home.text);
+    if (!gui_run(request.device, (const char *const *)words, request.input_count, &error)) {
+        log_add(home.text, SEVERITY_ERROR, error.message);
         desktop_say(error.message, true);
         return EXIT_FAILED;
     }
+    log_add(home.text, SEVERITY_NOTE, "Nonius Studio ends");
     return EXIT_DONE;
 }

@@ -1,4 +1,5 @@
 /* Publishing what the worker has, with references that keep its clouds alive while the window looks. */
+#include "app/studio/log.h"
 #include "app/studio/worker.h"
 
 #include <stdarg.h>
@@ -149,6 +150,7 @@ void worker_tell(Worker *worker, Severity severity, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message->text, sizeof message->text, format, arguments);
     va_end(arguments);
+    log_add(worker->journal.home.text, severity, message->text);
 }
 
 void worker_tell_warnings(Worker *worker, const char *subject, const Warnings *warnings) {

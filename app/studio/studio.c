@@ -1,13 +1,9 @@
+#include "app/studio/log.h"
 #include "app/studio/worker.h"
 
 #include <stdlib.h>
 
 static const size_t DEFAULT_UNDO_BYTES = (size_t)1 << 30;
-
-static Path find_home(const StudioOptions *options) {
-    const Path given = options->home ? path_join("", options->home) : platform_path_variable("NONIUS_HOME");
-    return given.text[0] ? given : platform_state_folder();
-}
 
 static void set_up_worker(Studio *studio, const StudioOptions *options) {
     Worker *worker = &studio->worker;
@@ -23,7 +19,7 @@ static void set_up_worker(Studio *studio, const StudioOptions *options) {
     state->timing = timing_report_empty();
     state->progress = -1.0f;
 
-    const Path home = find_home(options);
+    const Path home = options->home ? path_join("", options->home) : default_home();
     worker->journal.home = home;
     Error error;
     if (!preferences_open(&studio->preferences, home.text, &error)) {

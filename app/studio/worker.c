@@ -1,5 +1,6 @@
 #include "app/studio/worker.h"
 
+#include "app/studio/log.h"
 bool worker_should_stop(void *context) {
     Worker *worker = context;
     Mailbox *mailbox = worker->mailbox;
@@ -19,6 +20,7 @@ static void open_gpu(Worker *worker) {
         device_watch(gpu, worker_should_stop, worker);
         if (device_recover(gpu)) {
             worker->bench.device = worker->bench.gpu = gpu;
+            log_add(worker->journal.home.text, SEVERITY_NOTE, device_info(gpu)->name);
             return;
         }
         device_check(gpu, &error);

@@ -1,0 +1,5 @@
+#include "app/studio/crash_dump.h"
+
+void crash_dump_arm(const char *home) {
+    (void)home;
+}
