@@ -43,9 +43,20 @@ bool job_choose_device(Job *job, double own_cpu_ms, double points, Error *error)
     return true;
 }
 
+static const Cloud *find_named_cloud(const Request *request, const char *name) {
+    for (int i = 0; i < request->cloud_count; i++) {
+        if (strcmp(request->clouds[i].name, name) == 0) {
+            return request->clouds[i].cloud;
+        }
+    }
+    return NULL;
+}
+
 bool job_read_cloud(Job *job, const char *path, Cloud *cloud, Error *error) {
     const double start_ms = platform_clock_ms();
-    const bool read = cloud_read(path, job->cpu, cloud, &job->report->warnings, error);
+    const Cloud *named = find_named_cloud(job->request, path);
+    const bool read = named ? cloud_copy(cloud, named, job->cpu, error)
+                            : cloud_read(path, job->cpu, cloud, &job->report->warnings, error);
     timeline_add_since(&job->report->timeline, "read", start_ms);
     return read;
 }
@@ -62,10 +73,16 @@ static bool move_cloud(Job *job, Device *device, const char *stage, Error *error
 
 static bool load_input(Job *job, Error *error) {
     const Request *request = job->request;
-    return request->steps[0].operation->input != INPUT_CLOUD ||
-           (job_read_cloud(job, request->inputs[0], &job->cloud, error) &&
-            job_choose_device(job, 0.0, job->cloud.count, error) &&
-            move_cloud(job, job->device, "upload", error));
+    if (request->steps[0].operation->input != INPUT_CLOUD) {
+        return true;
+    }
+    const Cloud *named = find_named_cloud(request, request->inputs[0]);
+    if (named && named->device == job->device) {
+        return cloud_copy(&job->cloud, named, job->device, error);
+    }
+    return job_read_cloud(job, request->inputs[0], &job->cloud, error) &&
+           job_choose_device(job, 0.0, job->cloud.count, error) &&
+           move_cloud(job, job->device, "upload", error);
 }
 
 bool job_run_step(Job *job, const Step *step, Error *error) {
@@ -82,7 +99,15 @@ bool job_run_step(Job *job, const Step *step, Error *error) {
     return device_check(job->device, error) && done;
 }
 
-static bool save_output(Job *job, Error *error) {
+bool job_run_steps(Job *job, Error *error) {
+    bool done = load_input(job, error);
+    for (int i = 0; done && i < job->request->step_count; i++) {
+        done = job_run_step(job, &job->request->steps[i], error);
+    }
+    return done;
+}
+
+bool job_save_output(Job *job, Error *error) {
     const Request *request = job->request;
     const Operation *last = request_last_operation(request);
     if (!request->output || !operation_gives_cloud(last) || request_wants_own_format(request, last)) {
@@ -102,12 +127,8 @@ static bool save_output(Job *job, Error *error) {
 
 static bool attempt(const Request *request, DeviceChoice choice, Report *report, Error *error) {
     Job job = {.request = request, .report = report, .choice = choice, .cpu = device_open(DEVICE_CPU, error)};
-    bool done = job.cpu && (choice != CHOOSE_CUDA || job_choose_device(&job, 0.0, 0.0, error)) &&
-                load_input(&job, error);
-    for (int i = 0; done && i < request->step_count; i++) {
-        done = job_run_step(&job, &request->steps[i], error);
-    }
-    done = done && save_output(&job, error);
+    const bool done = job.cpu && (choice != CHOOSE_CUDA || job_choose_device(&job, 0.0, 0.0, error)) &&
+                      job_run_steps(&job, error) && job_save_output(&job, error);
 
     const bool on_gpu = job.device ? device_is_cuda(job.device) : choice == CHOOSE_CUDA;
     report_set(report, "device", cJSON_CreateString(device_kind_name(on_gpu ? DEVICE_CUDA : DEVICE_CPU)));

@@ -55,6 +55,22 @@ void report_line(Report *report, const char *format, ...) {
     }
 }
 
+char *report_to_json(Report *report, const Error *error) {
+    cJSON *warnings = cJSON_CreateArray();
+    for (int i = 0; i < report->warnings.count; i++) {
+        cJSON_AddItemToArray(warnings, cJSON_CreateString(report->warnings.messages[i]));
+    }
+    if (!cJSON_HasObjectItem(report->fields, "device")) {
+        report_set(report, "device", cJSON_CreateNull());
+    }
+    report_set(report, "warnings", warnings);
+    report_set(report, "timing_ms", json_timeline(&report->timeline));
+    if (error) {
+        report_set(report, "error", cJSON_CreateString(error->message));
+    }
+    return cJSON_PrintUnformatted(report->fields);
+}
+
 cJSON *json_vector(Vec3d vector) {
     return cJSON_CreateDoubleArray((const double[]){vector.x, vector.y, vector.z}, 3);
 }

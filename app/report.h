@@ -27,6 +27,10 @@ void report_number(Report *report, const char *name, double value);
 /* Adds a line of text. */
 void report_line(Report *report, const char *format, ...) PRINTF_LIKE(2);
 
+/* One object of the fields, the warnings, the times and, unless it is NULL, the error. The caller frees it
+ * with cJSON_free. NULL if memory is short. */
+char *report_to_json(Report *report, const Error *error);
+
 cJSON *json_vector(Vec3d vector);
 /* The milliseconds of each stage name, in order of first appearance. */
 cJSON *json_timeline(const Timeline *timeline);

@@ -19,6 +19,12 @@ typedef struct {
     void *settings;
 } Step;
 
+/* A cloud in memory, which stands for a file of this name. */
+typedef struct {
+    const char *name;
+    const Cloud *cloud;
+} NamedCloud;
+
 typedef struct {
     Step steps[MAX_STEPS];
     int step_count;
@@ -27,6 +33,8 @@ typedef struct {
     const char *output;       /* Of the last; may be NULL. */
     const char *profile_path; /* Of a settings profile; may be NULL. */
     struct Profile *profile;  /* Read from it. Texts in the steps' settings may point into it. */
+    const NamedCloud *clouds; /* That job_read_cloud finds before any file. */
+    int cloud_count;
     Encoding encoding;
     DeviceChoice device;
     bool json; /* The report's text will not be read, so a long one may be left out; otherwise its fields. */

@@ -7,6 +7,15 @@ bool check_scan_settings(const ScanSettings *settings, Error *error) {
            FAIL_USAGE(error, "--min-depth must be less than --max-depth");
 }
 
+bool reconstruct_and_diagnose(Reconstructor *reconstructor, const Capture *capture,
+                              const ScanSettings *settings, Cloud *cloud, Diagnosis *diagnosis,
+                              Warnings *warnings, Error *error) {
+    reconstructor_put_capture(reconstructor, capture);
+    const bool made = reconstructor_run(reconstructor, settings, cloud, error);
+    device_stage(reconstructor->device, "diagnose");
+    return made && diagnose_scan(capture, reconstructor, cloud, diagnosis, warnings, error);
+}
+
 void report_scan(Report *report, const Diagnosis *diagnosis, const Cloud *cloud) {
     const uint32_t *pixels = diagnosis->pixels_by_reason;
     report_number(report, "points", pixels[REASON_NONE]);

@@ -30,6 +30,11 @@
 /* Fails with an ERROR_USAGE. */
 bool check_scan_settings(const ScanSettings *settings, Error *error);
 
+/* Makes a cloud of a whole capture. The caller frees it whatever the outcome. */
+bool reconstruct_and_diagnose(Reconstructor *reconstructor, const Capture *capture,
+                              const ScanSettings *settings, Cloud *cloud, Diagnosis *diagnosis,
+                              Warnings *warnings, Error *error);
+
 void report_scan(Report *report, const Diagnosis *diagnosis, const Cloud *cloud);
 
 /* Leaves only the pixels that have a point. */

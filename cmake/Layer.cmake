@@ -1,16 +1,20 @@
+# Of a list's platform files, *_posix.c and *_win32.c, keeps those of the target system.
+macro(nonius_keep_own_platform variable)
+    if(WIN32)
+        list(FILTER ${variable} EXCLUDE REGEX "_posix[.]c$")
+    else()
+        list(FILTER ${variable} EXCLUDE REGEX "_win32[.]c$")
+    endif()
+endmacro()
+
 # nonius_layer(FOLDER LINKS target... [EXCLUDE regex])
 #
-# Makes the library nonius_FOLDER from every .c and .cu file below FOLDER. Of the platform files,
-# *_posix.c and *_win32.c, it takes those of the target system.
+# Makes the library nonius_FOLDER from every .c and .cu file below FOLDER.
 function(nonius_layer folder)
     cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "LINKS")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
     file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${folder}/*.cu)
-    if(WIN32)
-        list(FILTER sources EXCLUDE REGEX "_posix\\.c$")
-    else()
-        list(FILTER sources EXCLUDE REGEX "_win32\\.c$")
-    endif()
+    nonius_keep_own_platform(sources)
     if(layer_EXCLUDE)
         list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
     endif()

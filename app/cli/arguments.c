@@ -140,7 +140,7 @@ static bool parse_word(Parser *parser, Error *error) {
     return true;
 }
 
-bool arguments_parse(int count, const char *const *words, Request *request, Error *error) {
+bool arguments_read(int count, const char *const *words, Request *request, Error *error) {
     *request = (Request){.inputs = calloc((size_t)count + 1, sizeof(const char *))};
     if (!request->inputs) {
         return FAIL_MEMORY(error);
@@ -150,7 +150,11 @@ bool arguments_parse(int count, const char *const *words, Request *request, Erro
     while (parsed && parser.next < parser.end) {
         parsed = parse_word(&parser, error);
     }
-    return parsed && complete_steps(&parser, error) && request_check(request, error);
+    return parsed && complete_steps(&parser, error);
+}
+
+bool arguments_parse(int count, const char *const *words, Request *request, Error *error) {
+    return arguments_read(count, words, request, error) && request_check(request, error);
 }
 
 void arguments_free(Request *request) {

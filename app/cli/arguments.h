@@ -8,4 +8,6 @@ extern const Parameter COMMON_PARAMETERS[];
 
 /* The request borrows from `words`. Free it whatever the outcome. */
 bool arguments_parse(int count, const char *const *words, Request *request, Error *error);
+/* The same without request_check, for a front that adds inputs or an output of its own. */
+bool arguments_read(int count, const char *const *words, Request *request, Error *error);
 void arguments_free(Request *request);

@@ -39,19 +39,7 @@ static bool answer_question(int count, const char *const *words, FILE *out) {
 }
 
 static void print_json(FILE *out, Report *report, const Error *error) {
-    cJSON *warnings = cJSON_CreateArray();
-    for (int i = 0; i < report->warnings.count; i++) {
-        cJSON_AddItemToArray(warnings, cJSON_CreateString(report->warnings.messages[i]));
-    }
-    if (!cJSON_HasObjectItem(report->fields, "device")) {
-        report_set(report, "device", cJSON_CreateNull());
-    }
-    report_set(report, "warnings", warnings);
-    report_set(report, "timing_ms", json_timeline(&report->timeline));
-    if (error) {
-        report_set(report, "error", cJSON_CreateString(error->message));
-    }
-    char *text = cJSON_PrintUnformatted(report->fields);
+    char *text = report_to_json(report, error);
     fprintf(out, "%s\n", text ? text : "{\"error\":\"out of memory\"}");
     cJSON_free(text);
 }

@@ -53,12 +53,9 @@ static bool reconstruct(Job *job, const Capture *capture, const ReconstructSetti
     if (!reconstructor) {
         return false;
     }
-    reconstructor_put_capture(reconstructor, capture);
     Diagnosis diagnosis;
-    bool done = reconstructor_run(reconstructor, &settings->scan, &job->cloud, error);
-    device_stage(job->device, "diagnose");
-    done =
-        done && diagnose_scan(capture, reconstructor, &job->cloud, &diagnosis, &job->report->warnings, error);
+    bool done = reconstruct_and_diagnose(reconstructor, capture, &settings->scan, &job->cloud, &diagnosis,
+                                         &job->report->warnings, error);
     if (done) {
         report_scan(job->report, &diagnosis, &job->cloud);
         done = finish_cloud(job, reconstructor, settings, error);

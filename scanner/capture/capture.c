@@ -77,7 +77,7 @@ static bool check_camera_size(Capture *capture, int camera, const char *calibrat
     return true;
 }
 
-static bool check_sizes(Capture *capture, const char *calibration, Warnings *warnings, Error *error) {
+bool capture_check_sizes(Capture *capture, const char *calibration, Warnings *warnings, Error *error) {
     if (!check_camera_size(capture, 0, calibration, warnings, error)) {
         return false;
     }
@@ -94,6 +94,23 @@ static bool check_sizes(Capture *capture, const char *calibration, Warnings *war
                 sequence->projector_height);
 }
 
+/* Fills all but the frames. `rig_file` gets the first calibration file's name. */
+static bool read_rig(const Path *file, const Description *description, const char *calibration,
+                     Capture *capture, Path *rig_file, Error *error) {
+    capture->sequence = description->sequence;
+    capture->exposure_count = description->exposure_count;
+    capture->camera_count = (int)description->cameras.count;
+    const RigKind kind = capture->camera_count == 1 ? RIG_MONO : RIG_STEREO;
+    Names rig_files = {0};
+    const bool read =
+        (calibration ? names_add(&rig_files, calibration, error)
+                     : locate_calibration(file->text, &description->calibration, &rig_files, error)) &&
+        calibration_read((const char *const *)rig_files.items, rig_files.count, kind, &capture->rig, error);
+    *rig_file = path_join("", read ? rig_files.items[0] : "");
+    names_free(&rig_files);
+    return read;
+}
+
 bool capture_read(const char *path, const char *calibration, Capture *capture, Warnings *warnings,
                   Error *error) {
     *capture = (Capture){0};
@@ -102,22 +119,27 @@ bool capture_read(const char *path, const char *calibration, Capture *capture, W
     if (!read_description(path, &file, &description, error)) {
         return false;
     }
-    capture->sequence = description.sequence;
-    capture->exposure_count = description.exposure_count;
-    capture->camera_count = (int)description.cameras.count;
-    const RigKind kind = capture->camera_count == 1 ? RIG_MONO : RIG_STEREO;
-    Names rig_files = {0};
-    const bool read =
-        (calibration ? names_add(&rig_files, calibration, error)
-                     : locate_calibration(file.text, &description.calibration, &rig_files, error)) &&
-        calibration_read((const char *const *)rig_files.items, rig_files.count, kind, &capture->rig, error) &&
-        frames_read(path_folder(file.text).text, &description.cameras, capture, error) &&
-        check_sizes(capture, rig_files.items[0], warnings, error);
-    names_free(&rig_files);
+    Path rig_file;
+    const bool read = read_rig(&file, &description, calibration, capture, &rig_file, error) &&
+                      frames_read(path_folder(file.text).text, &description.cameras, capture, error) &&
+                      capture_check_sizes(capture, rig_file.text, warnings, error);
     description_free(&description);
     if (!read) {
         capture_free(capture);
     }
+    return read;
+}
+
+bool capture_read_without_frames(const char *path, const char *calibration, Capture *capture, Path *rig_file,
+                                 Error *error) {
+    *capture = (Capture){0};
+    Path file;
+    Description description;
+    if (!read_description(path, &file, &description, error)) {
+        return false;
+    }
+    const bool read = read_rig(&file, &description, calibration, capture, rig_file, error);
+    description_free(&description);
     return read;
 }
 

@@ -1,6 +1,7 @@
 /* A capture: the raw frames of one scan, with the patterns and the calibration that explain them. */
 #pragma once
 
+#include "base/path.h"
 #include "scanner/camera/pixel_format.h"
 #include "scanner/rig.h"
 #include "scanner/sequence.h"
@@ -43,6 +44,12 @@ bool capture_read_uncalibrated(const char *path, Capture *capture, Error *error)
 
 /* Makes images of the frames that are still raw. Only reconstructing and diagnosing can do without. */
 void capture_unpack(Capture *capture);
+
+/* For frames that come from elsewhere: reads all but them, and names the calibration in `rig_file`. Once they
+ * are there, capture_check_sizes refuses a calibration for another size. */
+bool capture_read_without_frames(const char *path, const char *calibration, Capture *capture, Path *rig_file,
+                                 Error *error);
+bool capture_check_sizes(Capture *capture, const char *calibration, Warnings *warnings, Error *error);
 
 /* Writes capture.yaml, rig.yaml and the frames into an existing folder. A rig of zeros, as a scanner has
  * before it is calibrated, is left out. */

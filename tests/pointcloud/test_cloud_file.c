@@ -1,5 +1,6 @@
 /* What holds for all formats. */
 #include "tests/support/cloud_files.h"
+#include "tests/support/commas.h"
 
 #include "base/number.h"
 #include "base/random.h"
@@ -276,24 +277,9 @@ static void damaged_files_are_read_or_refused(void **state) {
     cloud_free(&cloud);
 }
 
-/* Windows has every locale. Elsewhere one is compiled into the scratch folder. */
-static bool use_decimal_commas(void) {
-#ifdef _WIN32
-    return setlocale(LC_NUMERIC, "German");
-#else
-    char command[2 * sizeof(Path)];
-    snprintf(command, sizeof command, "localedef -i de_DE -f ISO-8859-1 '%s'", test_path("commas").text);
-    test_set_environment("LOCPATH", test_path("").text);
-    return system(command) == 0 && setlocale(LC_NUMERIC, "commas");
-#endif
-}
-
 static void a_decimal_comma_locale_changes_no_file(void **state) {
     (void)state;
-    if (!use_decimal_commas()) {
-        test_skip("no German locale; it needs the package locales");
-    }
-    assert_string_equal(localeconv()->decimal_point, ",");
+    use_decimal_commas();
     Cloud cloud = random_file_cloud(50, 20, 3);
     cloud.cloud_from_sensor = (Pose){mat3d_rotation(vec3d(0.1, 0.2, 0.3)), {0.5, 1.5, 2.5}};
     for (size_t i = 0; i < COUNT_OF(TARGETS); i++) {
