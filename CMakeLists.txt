@@ -34,6 +34,8 @@ add_executable(nonius app/cli/main.c)
 target_link_libraries(nonius PRIVATE nonius_app)
 include(cmake/Studio.cmake)
 include(cmake/Library.cmake)
+include(cmake/Resources.cmake)
+include(cmake/Install.cmake)
 
 if(NONIUS_TESTS)
     enable_testing()

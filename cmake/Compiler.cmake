@@ -30,7 +30,11 @@ if(MINGW)
     add_compile_options(-Wa,-muse-unaligned-vector-move)
     # C99's printf and strtod, and files past 2 GB.
     add_compile_definitions(__USE_MINGW_ANSI_STDIO=1 _FILE_OFFSET_BITS=64)
-    # No DLLs but the system's. Every thread, OpenMP's too, reserves the stack that the header names.
+    option(NONIUS_STATIC "Need no DLLs but the system's" ON)
+    if(NONIUS_STATIC)
+        add_link_options(-static)
+    endif()
+    # Every thread, OpenMP's too, reserves the stack that the header names.
     math(EXPR stack_bytes "16 << 20")
-    add_link_options(-static -Wl,--stack,${stack_bytes})
+    add_link_options(-Wl,--stack,${stack_bytes})
 endif()

@@ -12,6 +12,8 @@ BUILD_PACKAGES=(gcc g++ libc6-dev cmake ninja-build pkgconf libtiff-dev libpng-d
 STUDIO_PACKAGES=(libglfw3-dev libimgui-dev libstb-dev libgl1 libglx-mesa0 fonts-roboto-unhinted fonts-font-awesome)
 WINDOWS_PACKAGES=(gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix libz-mingw-w64-dev liblzf-dev nasm
     cmake ninja-build pkgconf bzip2 xz-utils)
+INSTALLER_PACKAGES=(nsis zip llvm python3-markdown)
+DEB_PACKAGES=(dpkg-dev file python3-markdown)
 
 # Shows a command's output only if it fails.
 quietly() {
@@ -54,6 +56,27 @@ configure() {
 
 has_kernels() {
     grep -q NONIUS_HAS_KERNELS=1 "$1/compile_commands.json"
+}
+
+# cached FOLDER VARIABLE: its value in that build.
+cached() {
+    sed -n "s/^$2:[A-Z]*=//p" "$1/CMakeCache.txt"
+}
+
+# A package gets every supported architecture unless the environment names others, whatever its folder had.
+architectures_option() {
+    if [[ ${NONIUS_CUDA_ARCHITECTURES-} ]]; then
+        echo "-DNONIUS_CUDA_ARCHITECTURES=$NONIUS_CUDA_ARCHITECTURES"
+    else
+        echo -UNONIUS_CUDA_ARCHITECTURES
+    fi
+}
+
+# announce FOLDER FILE...: says what was made, and for which cards.
+announce() {
+    local kernels="WITHOUT CUDA kernels, so for the CPU only"
+    has_kernels "$1" && kernels="with CUDA kernels for $(cached "$1" NONIUS_CUDA_ARCHITECTURES)"
+    echo "Made ${*:2}, $kernels"
 }
 
 has_studio() {

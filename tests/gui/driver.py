@@ -73,18 +73,18 @@ class Screen:
 
 
 class Studio:
-    def __init__(self, screen, folder, *arguments, **variables):
+    def __init__(self, screen, folder, *arguments, program=PROGRAM, **variables):
         self.screen = screen
         self.transcript = folder / "transcript.json"
         self.transcript.unlink(missing_ok=True)
-        self.environment = (
-            os.environ | {"DISPLAY": screen.name, "NONIUS_WINE_DISPLAY": screen.name} | variables
-        )
-        self.environment |= {
+        self.environment = os.environ | {
+            "DISPLAY": screen.name,
+            "NONIUS_WINE_DISPLAY": screen.name,
             "NONIUS_HOME": native(folder / "home"),
             "NONIUS_STUDIO_TRANSCRIPT": native(self.transcript),
+            **variables,
         }
-        self.process = subprocess.Popen([*LAUNCHER, PROGRAM, *arguments], cwd=folder, env=self.environment)
+        self.process = subprocess.Popen([*LAUNCHER, program, *arguments], cwd=folder, env=self.environment)
         self.frame = {"title": "", "items": [], "strokes": 0, "idle": False}
         self.corner = (0, 0)
 
