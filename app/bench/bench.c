@@ -48,6 +48,10 @@ bool bench_wants(const Bench *bench, const char *prefix) {
     return matches(bench, prefix, true);
 }
 
+bool bench_names(const Bench *bench, const char *name) {
+    return matches(bench, name, false);
+}
+
 static bool run_once(Device *device, const Benchmark *benchmark, Samples *samples, Error *error) {
     if (benchmark->prepare && !benchmark->prepare(benchmark->context, error)) {
         return false;
@@ -111,7 +115,7 @@ static void record(Bench *bench, const Benchmark *benchmark, Samples *samples, c
 }
 
 bool bench_measure(Bench *bench, const Benchmark *benchmark, Error *error) {
-    if (!matches(bench, benchmark->name, false)) {
+    if (!bench_names(bench, benchmark->name)) {
         return true;
     }
     Samples *samples = malloc(sizeof *samples);

@@ -31,6 +31,9 @@ typedef struct {
 /* Whether any wanted name could begin with `prefix`: ask before making inputs. */
 bool bench_wants(const Bench *bench, const char *prefix);
 
+/* Whether the benchmark of exactly this name is wanted. */
+bool bench_names(const Bench *bench, const char *name);
+
 /* If it is wanted: warms up, then records the median wall time of `run` up to the device's last result, the
  * medians of the stages that it marks, its peak of device memory, and its allocations once warm. */
 bool bench_measure(Bench *bench, const Benchmark *benchmark, Error *error);

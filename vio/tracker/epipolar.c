@@ -173,10 +173,13 @@ static void reject_strays(Scene *scene, bool *is_inlier) {
         refine_turn(scene);
     }
     uint32_t moving = 0;
+    uint32_t rejected = 0;
     for (uint32_t i = 0; i < scene->count; i++) {
+        rejected += !is_inlier[i];
         moving += is_inlier[i] && scene->miss_px[i] > MIN_TOLERANCE_PX;
     }
-    if (moving < MIN_NEAR_FEATURES && moving < scene->count / 8) {
+    /* The more mismatches there are, the more of them line up by chance. */
+    if (moving < MIN_NEAR_FEATURES + rejected / 4 && moving < scene->count / 8) {
         for (uint32_t i = 0; i < scene->count; i++) {
             is_inlier[i] = is_inlier[i] && scene->miss_px[i] <= MAX_STRAY_PX;
         }
