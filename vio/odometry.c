@@ -1,6 +1,6 @@
 #include "vio/odometry.h"
 
-#include "vio/tracker/gyro_log.h"
+#include "vio/estimator/imu_log.h"
 #include "vio/tracker/tracker.h"
 
 #include <stdlib.h>
@@ -18,7 +18,7 @@ struct Odometry {
     Tracker *tracker;
     Estimator *estimator;
     OdometryCounts counts;
-    GyroLog gyro;
+    ImuLog imu;
     /* After the last frame's solve and the one before. Tracking uses the older, which is all that an
      * overlapping front end can know, so that the tracks do not depend on `overlaps`. */
     GyroCalibration newest, older;
@@ -58,7 +58,8 @@ void odometry_destroy(Odometry *odometry) {
 void odometry_add_imu(Odometry *odometry, const ImuSample *sample) {
     if (!isfinite(vec3d_length(sample->gyro_rad_s) + vec3d_length(sample->accel_m_s2))) {
         odometry->counts.invalid_samples++;
-    } else if (gyro_log_add(&odometry->gyro, sample)) {
+    } else if (sample->time_ns > imu_log_newest_ns(&odometry->imu)) {
+        imu_log_add(&odometry->imu, sample);
         estimator_add_imu(odometry->estimator, sample);
     } else {
         odometry->counts.late_samples++;
@@ -71,9 +72,9 @@ static Mat3d camera_turn(const Odometry *odometry, const GyroCalibration *calibr
     }
     const int64_t offset_ns = llround(1e9 * calibration->rig.time_offset_s);
     const Mat3d imu_from_camera = calibration->rig.imu_from_camera.rotation;
-    const Mat3d imu_turn = gyro_log_turn(&odometry->gyro, odometry->frame_ns + offset_ns, time_ns + offset_ns,
-                                         calibration->bias_rad_s);
-    return mat3d_multiply(mat3d_transpose(imu_from_camera), mat3d_multiply(imu_turn, imu_from_camera));
+    const Mat3d imu_turn = imu_log_turn(&odometry->imu, odometry->frame_ns + offset_ns, time_ns + offset_ns,
+                                        calibration->bias_rad_s);
+    return mat3d_multiply(mat3d_transpose(mat3d_multiply(imu_turn, imu_from_camera)), imu_from_camera);
 }
 
 static bool collect_features(Odometry *odometry, Error *error) {

@@ -10,7 +10,8 @@ typedef struct Odometry Odometry;
 typedef struct {
     uint32_t features; /* Tracked at once; at most MAX_FEATURES. */
     EstimatorSettings estimator;
-    /* Tracks each frame while the one before is solved. It is faster, but results come one frame late. */
+    /* Tracks each frame while the one before is solved. It is faster, but results come one frame late. They
+     * are the same results, as long as the samples reach past each frame's instant on the IMU's clock. */
     bool overlaps;
     /* Called for each frame in turn, from within the calls below. May be NULL. */
     void (*on_frame)(void *context, const FeatureFrame *frame, const Motion *motion);

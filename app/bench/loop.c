@@ -57,7 +57,7 @@ int64_t loop_time_ns(const Loop *loop, uint64_t frame) {
 bool loop_play(Loop *loop, Odometry *odometry, uint64_t frame, Error *error) {
     const int64_t time_ns = loop_time_ns(loop, frame);
     ImuSample sample;
-    while (loop->imu_ns <= time_ns &&
+    while (loop->imu_ns < time_ns + FRAME_NS &&
            loop->feed.next_sample(loop->feed.context, &sample, error) == FEED_GIVEN) {
         odometry_add_imu(odometry, &sample);
         loop->imu_ns = sample.time_ns;

@@ -26,7 +26,7 @@ void loop_free(Loop *loop);
 bool loop_rewind(Loop *loop, Error *error);
 
 int64_t loop_time_ns(const Loop *loop, uint64_t frame);
-/* Gives the odometry the samples up to the frame, and then the frame. Ask for rising frames. */
+/* Gives the odometry the samples up to the next frame, and then this one. Ask for rising frames. */
 bool loop_play(Loop *loop, Odometry *odometry, uint64_t frame, Error *error);
 
 /* The truth: the camera's later_from_earlier, the point that a pixel sees, and where it is seen (or NaN). */

@@ -1,9 +1,8 @@
-/* The front end's geometry: lenses, the gyro's turn, and outliers. */
+/* The front end's geometry: lenses and outliers. */
 #include "app/tracking/walk.h"
 #include "tests/support/testing.h"
 #include "vio/lens.h"
 #include "vio/tracker/epipolar.h"
-#include "vio/tracker/gyro_log.h"
 
 enum {
     PAIRS = 150
@@ -39,32 +38,6 @@ static void a_lens_that_folds_back_gives_no_false_rays(void **state) {
         assert_false(is_number(tracking_lens_unproject(&lens, vec2(0, 0)).x));
         assert_true(is_number(tracking_lens_unproject(&lens, vec2(200, 200)).x));
     }
-}
-
-static void expect_rotation(Mat3d found, Mat3d expected) {
-    for (int i = 0; i < 3; i++) {
-        assert_near(vec3d_length(vec3d_sub(found.rows[i], expected.rows[i])), 0.0, 2e-3);
-    }
-}
-
-static void the_gyro_gives_the_turn_between_any_instants(void **state) {
-    (void)state;
-    static GyroLog log;
-    const Route route = route_of_kind(ROUTE_HANDHELD, 30.0);
-    const Vec3d bias = {0.05, -0.08, 0.02};
-    expect_rotation(gyro_log_turn(&log, 0, 1000000000, bias), mat3d_identity());
-    for (int64_t ms = 0; ms <= 25000; ms += 5) {
-        const Vec3d rate = vec3d_add(route.at(&route, 1e-3 * (double)ms).rate, bias);
-        assert_true(gyro_log_add(&log, &(ImuSample){.time_ns = 1000000 * ms, .gyro_rad_s = rate}));
-    }
-    const double spans_s[][2] = {{20.0012, 20.0533}, {22.5, 24.7}, {24.9, 25.03}};
-    for (size_t i = 0; i < COUNT_OF(spans_s); i++) {
-        const Mat3d earlier = route.at(&route, spans_s[i][0]).world_from_imu.rotation;
-        const Mat3d later = route.at(&route, spans_s[i][1]).world_from_imu.rotation;
-        expect_rotation(gyro_log_turn(&log, llround(1e9 * spans_s[i][0]), llround(1e9 * spans_s[i][1]), bias),
-                        mat3d_multiply(mat3d_transpose(later), earlier));
-    }
-    expect_rotation(gyro_log_turn(&log, 26000000000, 27000000000, bias), mat3d_identity());
 }
 
 /* One pair in `spoiled_every` is moved 5 to 20 pixels off its epipolar line. Returns the mistakes. */
@@ -124,7 +97,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lenses_agree_with_the_simulator),
         cmocka_unit_test(a_lens_that_folds_back_gives_no_false_rays),
-        cmocka_unit_test(the_gyro_gives_the_turn_between_any_instants),
         cmocka_unit_test(outliers_are_found_in_any_motion),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
