@@ -280,6 +280,21 @@ static void carries_on_past_flaws_and_says_so(void **state) {
     }
 }
 
+static void finds_the_stamps_of_a_list_of_frames(void **state) {
+    (void)state;
+    put(FRAME_TABLE,
+        "filename;#timestamp [ns]\n1403636579763555584.png;1403636579763555584\nb.png;1403636579863555584\n");
+    assert_succeeds(opens(), error);
+    assert_int_equal(warnings.count, 0);
+    put(FRAME_TABLE, "1403636579763555584\n1403636579863555584\n");
+    assert_succeeds(opens(), error);
+    put(FRAME_TABLE,
+        "#timestamp "
+        "[ns],filename\nn/a,a.png\n1403636579863555584,1403636579863555584.png\n1403636579963555584,c.png\n");
+    assert_succeeds(opens(), error);
+    assert_contains(warnings.messages[0], "1 row was incomplete");
+}
+
 static void reads_other_spellings_alike(void **state) {
     (void)state;
     replace(FRAME_TABLE, "#timestamp [ns],filename\n1403636579763555584,",
@@ -452,6 +467,7 @@ int main(void) {
         cmocka_unit_test_setup(reads_what_it_wrote, record),
         cmocka_unit_test_setup(reads_the_folders_of_tum_vi_and_kalibr, record),
         cmocka_unit_test_setup(carries_on_past_flaws_and_says_so, record),
+        cmocka_unit_test_setup(finds_the_stamps_of_a_list_of_frames, record),
         cmocka_unit_test_setup(reads_other_spellings_alike, record),
         cmocka_unit_test_setup(names_wrong_units_and_clocks, record),
         cmocka_unit_test_setup(names_an_implausible_sensor_file, record),

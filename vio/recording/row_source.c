@@ -14,7 +14,8 @@ enum {
     SAMPLED_STEPS = 255,
 };
 
-static const char *const STAMP_NAMES[] = {"timestamp", "time", "t", "stamp", "time_ns", "timestamp_ns"};
+static const char *const STAMP_NAMES[] = {"timestamp", "#timestamp", "time",        "t",
+                                          "stamp",     "time_ns",    "timestamp_ns"};
 static const char *const UNIT_NAMES[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
 static const char *const UNIT_SYMBOLS[] = {"ns", "us", "ms", "s"};
 
@@ -52,6 +53,11 @@ static bool choose_columns(RowSource *source, Error *error) {
     for (int i = 0; !source->has_names && i < wanted; i++) {
         const int column = source->stamp_column + 1 + i;
         source->columns[i] = column < table->column_count ? column : -1;
+    }
+    for (int i = 0; i < wanted; i++) {
+        if (source->columns[i] == source->stamp_column) {
+            return FAIL(error, "its stamps must come first, or be headed \"timestamp\"");
+        }
     }
     if (table->column_count == 0) {
         return FAIL(error, "it has no %s", format->plural);
@@ -152,6 +158,11 @@ RowOutcome row_source_next(RowSource *source, Row *row, Error *error) {
         return stamp.text[0] ? fail_stamp(source, stamp.text, error) : ROW_UNUSABLE;
     }
     return source->format->value_count == 0 ? take_name(source, row, error) : take_values(source, row, error);
+}
+
+bool row_source_lost_first_row(const RowSource *source) {
+    return source->table && source->table->has_header && source->table->title_line > 0 &&
+           source->format->value_count == 0;
 }
 
 void row_source_rewind(RowSource *source) {

@@ -35,5 +35,7 @@ bool row_source_start_folder(RowSource *source, Error *error);
 void row_source_free(RowSource *source);
 
 RowOutcome row_source_next(RowSource *source, Row *row, Error *error);
+/* In a list of files, a first row with a bad stamp has no number at all, and is taken for a title. */
+bool row_source_lost_first_row(const RowSource *source);
 void row_source_rewind(RowSource *source);
 const char *row_source_unit(const RowSource *source, int column);

@@ -62,7 +62,8 @@ void rows_rewind(Rows *rows) {
     row_source_rewind(&rows->source);
     rows->outcome = ROW_READ;
     rows->held_count = 0;
-    rows->tally = (RowTally){.period_ns = rows->source.period_ns};
+    rows->tally =
+        (RowTally){.period_ns = rows->source.period_ns, .unusable = row_source_lost_first_row(&rows->source)};
 }
 
 static Row *held_at(Rows *rows, uint32_t place) {
