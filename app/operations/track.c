@@ -158,7 +158,7 @@ static bool run(Job *job, const void *untyped, Error *error) {
         return false;
     }
     timeline_add_since(&job->report->timeline, "read", start_ms);
-    ReplaySummary summary;
+    ReplaySummary summary = {0};
     const bool done = job_choose_device(job, CPU_MS_PER_FRAME * (double)feed.frame_count, 0.0, error) &&
                       track_into_files(job, settings, &feed, &summary, error);
     if (done) {

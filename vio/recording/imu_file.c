@@ -57,8 +57,9 @@ static void level(Levelling *levelling, const ImuSample *sample, double step_s) 
 }
 
 static Evidence gather_evidence(ImuFile *file) {
-    Evidence evidence = {.as_radians = {1.0, mat3d_identity()},
-                         .as_degrees = {RADIANS_PER_DEGREE, mat3d_identity()}};
+    Evidence evidence = {
+        .as_radians = {.gyro_scale = 1.0, .start_from_imu = mat3d_identity()},
+        .as_degrees = {.gyro_scale = RADIANS_PER_DEGREE, .start_from_imu = mat3d_identity()}};
     const int64_t period_ns = rows_tally(file->rows)->period_ns;
     const int64_t span = SPAN_NS / period_ns;
     ImuSample sample;

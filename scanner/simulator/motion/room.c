@@ -64,7 +64,7 @@ void room_cast(const Room *room, RoomRays *rays) {
             const Crossing crossing = cross(low, high, &inverse, i);
             const float enters = MAX(MAX(crossing.enters.x, crossing.enters.y), crossing.enters.z);
             const float leaves = MIN(MIN(crossing.leaves.x, crossing.leaves.y), crossing.leaves.z);
-            const float meets = (enters > 0.0f) & (enters < leaves) ? enters : INFINITY;
+            const float meets = ((enters > 0.0f) & (enters < leaves)) ? enters : INFINITY;
             const float distance = rays->distance[i];
             const int32_t is_nearer =
                 -(int32_t)(meets < distance); /* A mask, as a branch would not vectorise. */
