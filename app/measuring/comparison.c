@@ -1,7 +1,10 @@
 #include "app/measuring/comparison.h"
 
 #include "app/measuring/placing.h"
+#include "pointcloud/mesh/bare_cloud.h"
+#include "pointcloud/mesh/orient.h"
 #include "pointcloud/normals.h"
+#include "pointcloud/select.h"
 #include "pointcloud/summary.h"
 #include "pointcloud/transform.h"
 
@@ -50,22 +53,33 @@ static bool take_stock(const Cloud *scan, const Cloud *reference, Comparison *co
     return of_scan.finite > 0 || FAIL(error, "the scan has no points");
 }
 
+static bool give_normals(Cloud *reference, Warnings *warnings, Error *error) {
+    const NormalSettings settings = {.neighbors = NORMAL_NEIGHBORS,
+                                     .viewpoint = reference->cloud_from_sensor.translation};
+    Scratch scratch = {.device = reference->device};
+    Neighborhoods around;
+    uint32_t unfitted;
+    bool is_one_view = false;
+    const bool given = cloud_is_one_view(reference, &is_one_view, error) &&
+                       cloud_drop_missing(reference, error) && cloud_has_enough_points(reference, error) &&
+                       cloud_estimate_normals(reference, &settings, &unfitted, error) &&
+                       (is_one_view || (neighborhoods_find(&scratch, reference, &around, error) &&
+                                        cloud_orient_normals(reference, around, error)));
+    scratch_release(&scratch);
+    warnings_add(warnings, "the reference has neither faces nor normals, so %s",
+                 is_one_view ? "deviations are positive towards its sensor"
+                             : "its outside was guessed from its shape");
+    return given || FAIL_IN(error, "the reference");
+}
+
 static bool prepare_reference(Cloud *reference, double scale, Warnings *warnings, Error *error) {
     const Affine scaling = {mat3d_from_rows(vec3d(scale, 0, 0), vec3d(0, scale, 0), vec3d(0, 0, scale)),
                             {0, 0, 0}};
     if (scale != 1.0 && !cloud_transform(reference, &scaling, error)) {
         return false;
     }
-    if (reference->triangle_count > 0 || cloud_column(reference, &NORMAL_COLUMN)) {
-        return true;
-    }
-    warnings_add(warnings,
-                 "the reference has neither faces nor normals, so deviations are positive towards its "
-                 "sensor; for a whole part, compare with a mesh");
-    const NormalSettings settings = {.neighbors = NORMAL_NEIGHBORS,
-                                     .viewpoint = reference->cloud_from_sensor.translation};
-    uint32_t unfitted;
-    return cloud_estimate_normals(reference, &settings, &unfitted, error);
+    return reference->triangle_count > 0 || cloud_column(reference, &NORMAL_COLUMN) ||
+           give_normals(reference, warnings, error);
 }
 
 static void warn_of_faces(const MeshSize *size, Warnings *warnings) {

@@ -8,6 +8,7 @@ enum {
     SEEDS_TRIED = 1500, /* Half a percent of the surface is missed once in 2,000 times. */
     LEAST_FOUND_MEMBERS = 100,
     FEW_MEMBERS = 1500, /* With fewer, a denser sample about the seed is worth taking. */
+    MOST_CLOSE_UPS = 3,
     FOUND_DOUBLINGS = 1,
     ASKED_DOUBLINGS = 4,
     LEAST_POINTS = 3,
@@ -18,7 +19,7 @@ static const double LEAST_FOUND_SHARE = 0.005;
 static const float LONGEST_MEAN_NORMAL = 0.9f;
 /* A narrow ring, such as a chamfer, lies on a sphere too. Its normals vary by less than this across it. */
 static const float LEAST_SPHERE_SPREAD = 0.06f;
-static const double CLOSE_UP_REACHES = 12.0;
+static const double CLOSE_UP_REACHES = 5.0;
 static const double FARTHEST_SEED_PER_SIZE = 0.1;
 
 static const Sampling EVERYWHERE = {.count = GRAPH_POINTS, .radius = INFINITY};
@@ -35,7 +36,7 @@ static bool finish(const Grower *grower, FeatureKind kind, PartFeature *feature,
 
 static void grow_at(Grower *grower, Vec3 seed, FeatureKind kind) {
     grow_from(grower, surface_graph_nearest(grower->graph, seed), kind);
-    widen_until_whole(grower, ASKED_DOUBLINGS, true);
+    complete_region(grower, ASKED_DOUBLINGS, true);
 }
 
 static double farthest_member(const Grower *grower, Vec3 from) {
@@ -47,21 +48,36 @@ static double farthest_member(const Grower *grower, Vec3 from) {
     return farthest;
 }
 
-/* For a feature that is small beside the whole. */
-static bool fit_close_up(const Grower *whole, Vec3 seed, FeatureKind kind, PartFeature *feature,
-                         Error *error) {
-    const SurfaceGraph *coarse = whole->graph;
-    const double radius =
-        fmax(CLOSE_UP_REACHES * coarse->reach, farthest_member(whole, seed) + 4.0 * coarse->reach);
+static double gap_from(const Grower *grower, Vec3 seed) {
+    return grower->best.count > 0 ? fabs(shape_distance(&grower->best.shape, seed)) : INFINITY;
+}
+
+/* A feature that is small beside the whole has few members, or is missed for its neighbour. Then the surface
+ * about the seed is sampled again, more densely. */
+static bool fit_closely(const Grower *coarse, Vec3 seed, FeatureKind kind, int close_ups,
+                        PartFeature *feature, Error *error) {
+    const SurfaceGraph *wide = coarse->graph;
+    const bool is_few = coarse->best.count < FEW_MEMBERS;
+    const bool is_missed = gap_from(coarse, seed) > coarse->best.threshold;
+    if (close_ups == 0 || wide->count < GRAPH_POINTS || !(is_few || is_missed)) {
+        return finish(coarse, kind, feature, error);
+    }
+    const double radius = fmax(CLOSE_UP_REACHES * wide->reach,
+                               is_missed ? 0.0 : farthest_member(coarse, seed) + 4.0 * wide->reach);
     SurfaceGraph graph;
-    Grower grower;
-    bool fitted = surface_graph_build(&graph, coarse->cloud, &(Sampling){GRAPH_POINTS, seed, (float)radius},
-                                      coarse->sample.device, error) &&
-                  grower_start(&grower, &graph, whole->given_threshold, error);
+    Grower fine;
+    bool fitted = surface_graph_build(&graph, wide->cloud, &(Sampling){GRAPH_POINTS, seed, (float)radius},
+                                      wide->sample.device, error) &&
+                  grower_start(&fine, &graph, coarse->given_threshold, error);
     if (fitted) {
-        graph.size = coarse->size;
-        grow_at(&grower, seed, kind);
-        fitted = finish(grower.best.count > whole->best.count ? &grower : whole, kind, feature, error);
+        graph.size = wide->size;
+        grow_at(&fine, seed, kind);
+        const bool is_better =
+            coarse->best.count == 0 ||
+            gap_from(&fine, seed) < 0.5 * gap_from(coarse, seed) - coarse->best.threshold ||
+            (is_few && fine.best.count > coarse->best.count);
+        fitted = is_better ? fit_closely(&fine, seed, kind, close_ups - 1, feature, error)
+                           : finish(coarse, kind, feature, error);
     }
     surface_graph_free(&graph);
     return fitted;
@@ -78,16 +94,14 @@ static bool fit_at_seed(Grower *grower, const FeatureRequest *request, PartFeatu
     }
     const Vec3 seed = gap < graph->reach ? given : nearest;
     grow_at(grower, seed, request->kind);
-    return graph->count == GRAPH_POINTS && grower->best.count < FEW_MEMBERS
-               ? fit_close_up(grower, seed, request->kind, feature, error)
-               : finish(grower, request->kind, feature, error);
+    return fit_closely(grower, seed, request->kind, MOST_CLOSE_UPS, feature, error);
 }
 
 static bool fit_anywhere(Grower *grower, FeatureKind kind, PartFeature *feature, Error *error) {
     if (!grow_anywhere(grower, kind, error)) {
         return false;
     }
-    widen_until_whole(grower, ASKED_DOUBLINGS, false);
+    complete_region(grower, ASKED_DOUBLINGS, false);
     return finish(grower, kind, feature, error);
 }
 
@@ -119,7 +133,7 @@ bool fit_features(const Cloud *cloud, const FeatureRequest *requests, int count,
 /* A shallow patch of any smooth surface passes for a sphere or a cylinder. */
 static bool is_convincing(const SurfaceGraph *graph, const SurfaceRegion *region) {
     if (!region_is_whole(region) ||
-        region->count < fmax(LEAST_FOUND_SHARE * graph->count, LEAST_FOUND_MEMBERS)) {
+        region->inner_count < fmax(LEAST_FOUND_SHARE * graph->count, LEAST_FOUND_MEMBERS)) {
         return false;
     }
     Moments normals = moments_none();
@@ -165,7 +179,7 @@ static bool try_seeds(Grower *grower, uint8_t *is_tried, Ranking *ranking, Error
             continue;
         }
         grow_from(grower, seed, FEATURE_ANY);
-        widen_until_whole(grower, FOUND_DOUBLINGS, true);
+        complete_region(grower, FOUND_DOUBLINGS, true);
         const bool is_feature = is_convincing(graph, region);
         for (uint32_t k = 0; k < region->count; k++) {
             is_tried[region->members[k]] = 1;

@@ -18,6 +18,7 @@ typedef struct {
 bool fit_features(const Cloud *cloud, const FeatureRequest *requests, int count, double threshold,
                   PartFeature *features, Error *error);
 
-/* Those that have half a percent of the surface or more, largest first. Free-form surface gives none. */
+/* Those that have half a percent of the surface or more, largest first. Free-form surface gives few or none.
+ */
 bool find_features(const Cloud *cloud, double threshold, PartFeature *features, int capacity, int *count,
                    Error *error);

@@ -4,13 +4,17 @@
 #include "gpu/sort.h"
 #include "pointcloud/filled.h"
 #include "pointcloud/measure/reference_kernel.h"
-#include "pointcloud/measure/ring_radius.h"
+#include "pointcloud/octree/octree.h"
 #include "pointcloud/summary.h"
+#include "pointcloud/survey.h"
 
 enum {
     /* A point far from a fine mesh has many triangles at nearly the same distance. */
     TRIANGLES_PER_SLOW_SEARCH = 64
 };
+
+/* Discs of this radius leave next to no gaps, even between points that lie at random. */
+static const double DISC_SPACINGS = 1.5;
 
 KERNEL(reference, weigh_corners, PseudonormalArgs)
 KERNEL(reference, sum_edge_normal, PseudonormalArgs)
@@ -62,9 +66,12 @@ static bool index_cloud(Reference *reference, Error *error) {
     CloudReference *discs = &reference->of_cloud;
     discs->normals = cloud_column(cloud, &NORMAL_COLUMN);
     discs->filled = cloud_column(cloud, &FILLED_COLUMN);
-    return (discs->normals || FAIL(error, "the reference has neither triangles nor normals")) &&
-           octree_build(&reference->scratch, cloud, &discs->tree, error) &&
-           find_ring_radius(cloud, discs->tree, &discs->disc_radius, error);
+    double spacing = 0.0;
+    const bool indexed = (discs->normals || FAIL(error, "the reference has neither triangles nor normals")) &&
+                         (cloud_spacing(cloud, &spacing, error) || FAIL_IN(error, "the reference")) &&
+                         octree_build(&reference->scratch, cloud, &discs->tree, error);
+    discs->disc_radius = (float)(DISC_SPACINGS * spacing);
+    return indexed;
 }
 
 bool reference_open(Reference *reference, const Cloud *cloud, Error *error) {

@@ -15,12 +15,14 @@ enum {
 /* Gaussian noise goes beyond this once in 150,000 points. */
 static const double OUTLIER_SIGMAS = 4.5;
 static const double ROUNDING_PER_SIZE = 1e-6;
+/* So that the rectangle about a disc lies along the axes. */
+static const double UNTURNED_ADVANTAGE = 0.95;
 
 KERNEL(region_fit, choose_point, ChoiceArgs)
 KERNEL(region_fit, choose_corners, ChoiceArgs)
 KERNEL(region_fit, find_farthest, FormArgs)
 
-/* The members whose nearest neighbours are members too; or all of them, in a region that is mostly rim. */
+/* The inner members whose nearest neighbours are such too; or all of them, in a region that is mostly rim. */
 static const uint8_t *upload_core(Scratch *on_device, Scratch *on_host, const SurfaceGraph *graph,
                                   const SurfaceRegion *region) {
     uint8_t *is_member = scratch_zeroed(on_host, graph->count);
@@ -28,11 +30,11 @@ static const uint8_t *upload_core(Scratch *on_device, Scratch *on_host, const Su
     if (!is_member || !is_core) {
         return NULL;
     }
-    for (uint32_t i = 0; i < region->count; i++) {
+    for (uint32_t i = 0; i < region->inner_count; i++) {
         is_member[region->members[i]] = 1;
     }
     uint32_t core_count = 0;
-    for (uint32_t i = 0; i < region->count; i++) {
+    for (uint32_t i = 0; i < region->inner_count; i++) {
         uint8_t is_inside = 1;
         for (int k = 0; k < CORE_NEIGHBORS; k++) {
             is_inside &= is_member[neighbors_of(graph, region->members[i])[k]];
@@ -40,7 +42,8 @@ static const uint8_t *upload_core(Scratch *on_device, Scratch *on_host, const Su
         is_core[region->members[i]] = is_inside;
         core_count += is_inside;
     }
-    return scratch_upload(on_device, 2 * core_count >= region->count ? is_core : is_member, graph->count);
+    return scratch_upload(on_device, 2 * core_count >= region->inner_count ? is_core : is_member,
+                          graph->count);
 }
 
 static DevicePoints choose_points(Scratch *scratch, const SurfaceGraph *graph, const SurfaceRegion *region,
@@ -123,7 +126,7 @@ static void frame_plane(const SurfaceGraph *graph, const SurfaceRegion *region, 
         const double along_u = span_along(graph, region, plane->center, u, stride).length;
         const double along_v = span_along(graph, region, plane->center, v, stride).length;
         if (along_u * along_v < least_area) {
-            least_area = along_u * along_v;
+            least_area = (turn == 0 ? UNTURNED_ADVANTAGE : 1.0) * along_u * along_v;
             plane->across = along_u >= along_v ? u : v;
         }
     }

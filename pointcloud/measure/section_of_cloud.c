@@ -1,13 +1,13 @@
 /* Points near the plane slide along the surface onto it, are gathered into beads, and the beads are strung.
  */
 #include "gpu/kernel.h"
-#include "pointcloud/measure/ring_radius.h"
 #include "pointcloud/measure/section_kernel.h"
 #include "pointcloud/measure/section_links.h"
 #include "pointcloud/normals.h"
 #include "pointcloud/search.h"
 #include "pointcloud/select.h"
 #include "pointcloud/summary.h"
+#include "pointcloud/survey.h"
 #include "pointcloud/union_find.h"
 
 #include <stdlib.h>
@@ -20,47 +20,53 @@ enum {
 };
 
 static const double FIRST_SLAB_PER_SIZE = 0.005;
-/* In ring radii: half the slab that gives normals, half of what is used of it, and a bead's radius. */
-static const double SLAB_RINGS = 3.0;
-static const double USED_RINGS = 1.0;
-static const double BEAD_RINGS = 1.5;
+/* In spacings: half the slab that gives normals, half of what is used of it, and a bead's radius. */
+static const double SLAB_SPACINGS = 4.0;
+static const double USED_SPACINGS = 1.4;
+static const double BEAD_SPACINGS = 2.1;
 static const double LONGEST_LINK_BEADS = 3.5;
 /* A surface within 20 degrees of the plane has no clear line on it. */
 static const double LEAST_SINE = 0.34;
 
 KERNEL(section, mark_slab_point, SectionArgs)
 
-/* The points near the plane, with normals, on the CPU. The slab is thickened until it shows their spacing. */
-static bool fetch_slab(const Cloud *cloud, CuttingPlane plane, Device *cpu, Cloud *slab, float *ring,
+static bool select_slab(const Cloud *cloud, CuttingPlane plane, double half_thickness, Cloud *slab,
+                        Error *error) {
+    const SectionArgs args = {mesh_view(cloud), plane, device_alloc(cloud->device, cloud->count),
+                              .half_thickness = half_thickness};
+    LAUNCH(mark_slab_point, cloud->device, cloud->count, &args);
+    cloud_free(slab);
+    const bool selected = cloud_select(slab, cloud, args.marks, error);
+    device_free(cloud->device, args.marks);
+    return selected;
+}
+
+/* The points near the plane, with normals, on the CPU. The slab is thickened until it shows their spacing,
+ * which is 0 if it never does. */
+static bool fetch_slab(const Cloud *cloud, CuttingPlane plane, Device *cpu, Cloud *slab, double *spacing,
                        Error *error) {
     CloudSummary summary;
-    bool fetched = cloud_summarize(cloud, &summary, error);
+    if (!cloud_summarize(cloud, &summary, error)) {
+        return false;
+    }
     double half_thickness = FIRST_SLAB_PER_SIZE * vec3_length(vec3_sub(summary.max, summary.min));
-    for (int round = 1; fetched; round++) {
-        Scratch scratch = {.device = cloud->device};
-        const SectionArgs args = {mesh_view(cloud), plane, scratch_alloc(&scratch, cloud->count),
-                                  .half_thickness = half_thickness};
-        LAUNCH(mark_slab_point, cloud->device, cloud->count, &args);
-        Octree tree;
-        fetched = cloud_select(slab, cloud, args.marks, error) &&
-                  octree_build(&scratch, slab, &tree, error) && find_ring_radius(slab, tree, ring, error);
-        const bool is_last =
-            round == MOST_THICKENINGS || (*ring > 0.0f && half_thickness >= SLAB_RINGS * *ring);
-        uint32_t unfitted;
-        fetched = fetched && (!is_last || cloud_estimate_normals_with(
-                                              slab, tree, &(NormalSettings){.neighbors = NORMAL_NEIGHBORS},
-                                              &unfitted, error));
-        scratch_release(&scratch);
-        if (is_last) {
+    for (int round = 0; round < MOST_THICKENINGS; round++) {
+        if (!select_slab(cloud, plane, half_thickness, slab, error)) {
+            return false;
+        }
+        if (!cloud_spacing(slab, spacing, &(Error){0})) {
+            *spacing = 0.0;
+        } else if (half_thickness >= SLAB_SPACINGS * *spacing) {
             break;
         }
         half_thickness *= 3.0;
-        cloud_free(slab);
     }
-    return fetched && cloud_move(slab, cpu, error);
+    uint32_t unfitted;
+    return cloud_estimate_normals(slab, &(NormalSettings){.neighbors = NORMAL_NEIGHBORS}, &unfitted, error) &&
+           cloud_move(slab, cpu, error);
 }
 
-static void flatten(Cloud *slab, CuttingPlane plane, double ring) {
+static void flatten(Cloud *slab, CuttingPlane plane, double spacing) {
     Vec3 *positions = cloud_positions(slab);
     const Vec3 *normals = cloud_column(slab, &NORMAL_COLUMN);
     uint32_t kept = 0;
@@ -69,7 +75,7 @@ static void flatten(Cloud *slab, CuttingPlane plane, double ring) {
         const Vec3d uphill = vec3d_sub(plane.normal, vec3d_scale(normal, vec3d_dot(normal, plane.normal)));
         const double sine2 = vec3d_dot(uphill, uphill);
         const double height = height_above(&plane, positions[i]);
-        if (sine2 >= LEAST_SINE * LEAST_SINE && fabs(height) <= USED_RINGS * ring * sqrt(sine2)) {
+        if (sine2 >= LEAST_SINE * LEAST_SINE && fabs(height) <= USED_SPACINGS * spacing * sqrt(sine2)) {
             positions[kept++] =
                 vec3d_narrow(vec3d_sub(vec3_widen(positions[i]), vec3d_scale(uphill, height / sine2)));
         }
@@ -173,11 +179,11 @@ static bool string_beads(SectionLinks *links, double longest, Error *error) {
 bool link_cloud_section(const Cloud *cloud, CuttingPlane plane, SectionLinks *links, double *step,
                         Error *error) {
     Cloud slab = {0};
-    float ring = 0.0f;
-    bool linked = fetch_slab(cloud, plane, links->on_host->device, &slab, &ring, error);
-    *step = BEAD_RINGS * ring;
-    if (linked && ring > 0.0f) {
-        flatten(&slab, plane, ring);
+    double spacing = 0.0;
+    bool linked = fetch_slab(cloud, plane, links->on_host->device, &slab, &spacing, error);
+    *step = BEAD_SPACINGS * spacing;
+    if (linked && spacing > 0.0) {
+        flatten(&slab, plane, spacing);
         linked =
             make_beads(&slab, *step, links, error) && string_beads(links, LONGEST_LINK_BEADS * *step, error);
     }

@@ -1,24 +1,32 @@
 #include "pointcloud/measure/surface_region.h"
 
 #include "base/least_squares.h"
+#include "base/statistics.h"
 #include "pointcloud/moments.h"
 #include "pointcloud/segment/refine_shape.h"
 
 enum {
     FIRST_PATCH = 48,
+    LARGEST_PATCH = 64 * FIRST_PATCH,
     GROWTH_PER_ROUND = 4, /* A fit is trusted to twice the size of its points. */
     MOST_ROUNDS = 10,
     REFITTED_POINTS = 512,
     REFIT_STEPS = 6,
     LEAST_MEMBERS = 10,
+    LEANING_ROUNDS = 4,
 };
 
 static const double THRESHOLD_PER_NOISE = 5.0;
 /* Allows for the facets of CAD models, and the warp of scans. */
 static const double THRESHOLD_PER_SIZE = 1e-3;
 static const float AGREEING_NORMALS = 0.92f; /* The cosine of 23 degrees. */
+/* Sines: noise leans a normal by three times the median once in 500 times; and two degrees. */
+static const double LEAN_PER_MEDIAN = 3.0;
+static const double LEAST_LEAN = 0.035;
 /* Any flat patch also fits a huge sphere or cylinder, so those must do clearly better. */
 static const double CURVED_ADVANTAGE = 1.5;
+/* One that was asked for is refused only if a plane comes this close to its RMS. */
+static const double AS_FLAT_RMS = 1.2;
 static const double LARGEST_RADIUS_PER_SIZE = 5.0;
 /* Distances spread evenly through the threshold have an RMS of 0.58 of it, and those of a parabola 0.45. */
 static const double WHOLE_RMS_SHARE = 0.3;
@@ -185,27 +193,38 @@ static uint32_t smoothest_near(const Grower *grower, uint32_t point) {
     return smoothest;
 }
 
-void grow_from(Grower *grower, uint32_t seed, FeatureKind kind) {
+/* False if the smooth surface about the seed ended before the patch had its size. */
+static bool grow_trial(Grower *grower, uint32_t seed, ShapeKind kind, uint32_t patch_size) {
     SurfaceRegion *trial = &grower->trial;
+    trial->threshold = first_threshold(grower);
+    spread(grower, trial, seed, patch_size, false);
+    const bool is_patch_full = trial->count >= patch_size;
+    if (guess_from_patch(grower->graph, trial, kind)) {
+        refit(grower->graph, trial);
+        settle(grower, trial, true);
+    } else {
+        trial->count = 0;
+    }
+    return is_patch_full;
+}
+
+void grow_from(Grower *grower, uint32_t seed, FeatureKind kind) {
     seed = smoothest_near(grower, seed);
     grower->best.count = 0;
-    for (ShapeKind shape = SHAPE_PLANE; shape <= SHAPE_CYLINDER; shape++) {
+    for (ShapeKind shape = SHAPE_SPHERE; shape <= SHAPE_CYLINDER; shape++) {
         /* A wide curve shows through the noise, or across a facet, only in a larger patch. */
-        const uint32_t most = shape == SHAPE_PLANE ? FIRST_PATCH : 64 * FIRST_PATCH;
-        for (uint32_t limit = FIRST_PATCH;
-             (kind == FEATURE_ANY || kind == (FeatureKind)shape) && limit <= most; limit *= 8) {
-            trial->threshold = first_threshold(grower);
-            spread(grower, trial, seed, limit, false);
-            const bool is_all = trial->count < limit;
-            if (guess_from_patch(grower->graph, trial, shape)) {
-                refit(grower->graph, trial);
-                settle(grower, trial, true);
-                keep_the_better(grower);
-            }
-            if (is_all) {
-                break;
-            }
+        bool goes_on = kind == FEATURE_ANY || kind == (FeatureKind)shape;
+        for (uint32_t size = FIRST_PATCH; goes_on && size <= LARGEST_PATCH; size *= 8) {
+            goes_on = grow_trial(grower, seed, shape, size);
+            keep_the_better(grower);
         }
+    }
+    grow_trial(grower, seed, SHAPE_PLANE, FIRST_PATCH);
+    if (kind == FEATURE_ANY || kind == FEATURE_PLANE) {
+        keep_the_better(grower);
+    } else if (grower->trial.count >= 0.9 * grower->best.count &&
+               grower->trial.rms <= AS_FLAT_RMS * grower->best.rms) {
+        grower->best.count = 0;
     }
 }
 
@@ -219,7 +238,7 @@ bool grow_anywhere(Grower *grower, FeatureKind kind, Error *error) {
         if ((kind == FEATURE_ANY || kind == (FeatureKind)shape) &&
             cloud_find_shape(&graph->sample, &settings, &fit, error)) {
             fit.shape.center = vec3d_sub(fit.shape.center, graph->sample.origin);
-            grower->trial = (SurfaceRegion){fit.shape, threshold, 0.0, grower->trial.members, fit.inliers};
+            grower->trial = (SurfaceRegion){fit.shape, threshold, 0.0, grower->trial.members, fit.inliers, 0};
             settle(grower, &grower->trial, false);
             keep_the_better(grower);
         }
@@ -231,10 +250,48 @@ bool region_is_whole(const SurfaceRegion *region) {
     return region->count > 0 && region->rms <= WHOLE_RMS_SHARE * region->threshold;
 }
 
-void widen_until_whole(Grower *grower, int doublings, bool is_connected) {
+static double lean_of(const SurfaceGraph *graph, const SurfaceRegion *region, uint32_t member) {
+    const uint32_t point = region->members[member];
+    return vec3_length(
+        vec3_cross(graph->normals[point], shape_normal(&region->shape, graph->positions[point])));
+}
+
+/* A fillet stays within the threshold for some way, and would bend the fit. Its normals give it away sooner,
+ * while those of a warp lean no more than the rest. */
+static void set_aside_leaning(const SurfaceGraph *graph, SurfaceRegion *region) {
+    SurfaceRegion inner = *region;
+    region->inner_count = region->count;
+    for (int round = 0; round < LEANING_ROUNDS && inner.count > 0; round++) {
+        double leans[REFITTED_POINTS];
+        const uint32_t ranked = MIN(inner.count, REFITTED_POINTS);
+        for (uint32_t i = 0; i < ranked; i++) {
+            leans[i] = lean_of(graph, &inner, (uint32_t)((uint64_t)i * inner.count / ranked));
+        }
+        const double limit = fmax(LEAN_PER_MEDIAN * quantile(leans, ranked, 0.5), LEAST_LEAN);
+        inner.count = 0;
+        for (uint32_t i = 0; i < region->count; i++) {
+            if (lean_of(graph, &inner, i) <= limit) {
+                const uint32_t point = inner.members[i];
+                inner.members[i] = inner.members[inner.count];
+                inner.members[inner.count++] = point;
+            }
+        }
+        refit(graph, &inner);
+    }
+    if (inner.count > 0) {
+        inner.inner_count = inner.count;
+        inner.count = region->count;
+        *region = inner;
+    }
+}
+
+void complete_region(Grower *grower, int doublings, bool is_connected) {
+    SurfaceRegion *best = &grower->best;
+    set_aside_leaning(grower->graph, best);
     doublings = grower->given_threshold > 0.0 ? 0 : doublings;
-    for (int i = 0; i < doublings && grower->best.count > 0 && !region_is_whole(&grower->best); i++) {
-        grower->best.threshold *= 2.0;
-        settle(grower, &grower->best, is_connected);
+    for (int i = 0; i < doublings && best->count > 0 && !region_is_whole(best); i++) {
+        best->threshold *= 2.0;
+        settle(grower, best, is_connected);
+        set_aside_leaning(grower->graph, best);
     }
 }

@@ -8,8 +8,9 @@ typedef struct {
     Shape shape; /* From the cloud's origin. */
     double threshold;
     double rms;
-    uint32_t *members; /* Has room for all the graph's points. */
-    uint32_t count;    /* 0 if no shape was found. */
+    uint32_t *members;    /* Has room for all the graph's points. */
+    uint32_t count;       /* 0 if no shape was found. */
+    uint32_t inner_count; /* These come first. The others lean away, as at an edge or in a fillet. */
 } SurfaceRegion;
 
 /* Working memory, which lives as long as the graph. */
@@ -37,8 +38,9 @@ bool grow_anywhere(Grower *grower, FeatureKind kind, Error *error);
  * cuts out of a warped or free-form surface has them spread all through it. */
 bool region_is_whole(const SurfaceRegion *region);
 
-/* Doubles the threshold of `best`, at most so many times, until it is whole. A given threshold stays. */
-void widen_until_whole(Grower *grower, int doublings, bool is_connected);
+/* Finds the inner members of `best`, and fits it to those. Until it is whole, its threshold is doubled, at
+ * most so many times; a given threshold stays. */
+void complete_region(Grower *grower, int doublings, bool is_connected);
 
 /* Of unit length: where the shape's distance grows at a place. */
 Vec3 shape_normal(const Shape *shape, Vec3 place);

@@ -18,8 +18,8 @@ static bool load_reference(Worker *worker, const Task *task, Cloud *cloud, KeptC
 }
 
 /* The copy joins the list as any file does; then that step gets the rest. */
-static bool add_colored_copy(Worker *worker, const Task *task, Cloud *colored, KeptComparison *kept,
-                             Error *error) {
+static bool add_colored_copy(Worker *worker, const Task *task, Cloud *colored, Pose pose,
+                             KeptComparison *kept, Error *error) {
     if (!journal_begin(&worker->journal, error) || !cloud_move(colored, worker->bench.cpu, error)) {
         return false;
     }
@@ -38,6 +38,7 @@ static bool add_colored_copy(Worker *worker, const Task *task, Cloud *colored, K
         list.entries[i].is_hidden |=
             list.entries[i].id == task->scans[0] || list.entries[i].id == task->measure.number;
     }
+    list.entries[list.count - 1].world_from_cloud = pose;
     kept->scan = worker->last_id;
     list.measurements->comparisons[list.measurements->comparison_count++] = *kept;
     snprintf(name, sizeof name, "%s", history_current(&worker->history)->label);
@@ -70,7 +71,10 @@ static bool compare(Worker *worker, const Task *task, Error *error) {
     if (done) {
         kept.settings = comparison.settings;
         kept.settings.range = comparison.summary.scale.range;
-        done = add_colored_copy(worker, task, &scan, &kept, error);
+        /* It goes to its reference only if that is in the list. */
+        const Pose back = task->measure.number ? (Pose){.rotation = mat3d_identity()}
+                                               : pose_inverse(comparison.reference_from_scan);
+        done = add_colored_copy(worker, task, &scan, back, &kept, error);
     }
     if (done) {
         worker_tell(worker, SEVERITY_NOTE, "%s deviates from %s by %.4g RMS", kept.scan_name,

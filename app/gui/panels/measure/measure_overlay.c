@@ -59,7 +59,7 @@ typedef struct {
 
 /* On a dark line, so that it shows on any surface. */
 static void stroke(Pen pen, const Vec3d *places, uint32_t count, bool is_closed) {
-    draw_path(places, count, is_closed, place_in_view, pen.view, INK_SHADE, pen.width + 2);
+    draw_path(places, count, is_closed, place_in_view, pen.view, ink_faded(INK_SHADE, 0x50), pen.width + 2);
     draw_path(places, count, is_closed, place_in_view, pen.view, pen.ink, pen.width);
 }
 
@@ -154,8 +154,7 @@ static void draw_features(Gui *gui, const Measurements *kept) {
         panel->labels[i] = (Rect){0};
         if (is_in_view(gui, feature) &&
             viewport_project(&gui->viewport, feature->feature.center, &anchors[i])) {
-            stroke_feature((Pen){&gui->viewport, ink_faded(feature_ink(feature), stands_out ? 0xFF : 0xA0),
-                                 stands_out ? 2.5f : 1.0f},
+            stroke_feature((Pen){&gui->viewport, feature_ink(feature), stands_out ? 3.0f : 1.25f},
                            &feature->feature);
             const Phrase size = size_feature(&feature->feature);
             texts[i] = phrase("%s%s%s", name_feature(feature).text, size.text[0] ? "  " : "", size.text);
@@ -203,7 +202,7 @@ static void draw_section(const Gui *gui, const MeasuredScan *measured) {
     const Vec3d extent = vec3d_sub(measured->high, measured->low);
     const Vec3d middle = step_from(measured->low, extent, 0.5);
     const Vec3d normal = section->plane.normal;
-    stroke_rectangle((Pen){&gui->viewport, ink_faded(SECTION_INK, 0x80), 1},
+    stroke_rectangle((Pen){&gui->viewport, SECTION_INK, 1},
                      step_from(middle, normal, measured->cut_at.position - vec3d_dot(middle, normal)),
                      vec3d_scale(section->right, 0.55 * vec3d_dot(extent, section->right)),
                      vec3d_scale(section->up, 0.55 * vec3d_dot(extent, section->up)));

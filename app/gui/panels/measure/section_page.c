@@ -51,7 +51,7 @@ static void draw_plane_choice(Gui *gui, Rect *column, const MeasuredScan *measur
 }
 
 typedef struct {
-    const Section *section;
+    Vec3d right, up;
     Vec3d middle;
     Vec2 centre;
     double scale;
@@ -60,8 +60,8 @@ typedef struct {
 static bool place_on_drawing(const void *context, Vec3d place, Vec2 *point) {
     const Drawing *drawing = context;
     const Vec3d offset = vec3d_scale(vec3d_sub(place, drawing->middle), drawing->scale);
-    *point = vec2(drawing->centre.x + (float)vec3d_dot(offset, drawing->section->right),
-                  drawing->centre.y - (float)vec3d_dot(offset, drawing->section->up));
+    *point = vec2(drawing->centre.x + (float)vec3d_dot(offset, drawing->right),
+                  drawing->centre.y - (float)vec3d_dot(offset, drawing->up));
     return true;
 }
 
@@ -69,10 +69,13 @@ static bool place_on_drawing(const void *context, Vec3d place, Vec2 *point) {
 static void draw_drawing(Rect area, const MeasuredScan *measured) {
     const Section *section = &measured->section;
     const Vec3d extent = vec3d_sub(measured->high, measured->low);
+    /* Upright as in the 3D view, where y points down. */
+    const Vec3d right = world_axis(measured->cut_at.axis == 0 ? 2 : 0);
+    const Vec3d up = measured->cut_at.axis == 1 ? vec3d(0, 0, 1) : vec3d(0, -1, 0);
     const Rect room = rect_inset(area, 12, 12);
-    const Drawing drawing = {section, vec3d_add(measured->low, vec3d_scale(extent, 0.5)), rect_middle(area),
-                             fmin(room.width / fabs(vec3d_dot(extent, section->right)),
-                                  room.height / fabs(vec3d_dot(extent, section->up)))};
+    const Drawing drawing = {
+        right, up, vec3d_add(measured->low, vec3d_scale(extent, 0.5)), rect_middle(area),
+        fmin(room.width / fabs(vec3d_dot(extent, right)), room.height / fabs(vec3d_dot(extent, up)))};
     ui_fill(area, INK_FIELD, ROUNDING);
     draw_section_lines(section, place_on_drawing, &drawing, SECTION_INK, 1.5f);
 }
