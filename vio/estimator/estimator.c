@@ -6,16 +6,9 @@
 
 const EstimatorSettings DEFAULT_ESTIMATOR = {.window = 10};
 
-/* Stated densities are measured at rest. In motion, errors of scale and alignment and vibration add to them.
- */
-static const double GYRO_NOISE_FACTOR = 2.0;
-static const double ACCEL_NOISE_FACTOR = 4.0;
-static const double GYRO_WALK_FACTOR = 2.0;
-static const double ACCEL_WALK_FACTOR = 1.0;
-
 /* A frame stays as a keyframe once it has moved, waited or lost enough of the tracks of the one before. */
 static const double KEYFRAME_PARALLAX_PX = 10.0;
-static const double KEYFRAME_SHORTEST_S = 0.14;
+static const double KEYFRAME_SHORTEST_S = 0.24;
 static const double KEYFRAME_LONGEST_S = 0.49;
 static const double KEYFRAME_SURVIVAL = 0.6;
 
@@ -53,12 +46,10 @@ Estimator *estimator_create(Device *device, const SensorRig *rig, const Estimato
     Window *window = &self->window;
     window->log = &self->log;
     window->lens = rig->lens;
-    window->imu_noise = (ImuNoise){.gyro_noise = GYRO_NOISE_FACTOR * rig->imu_noise.gyro_noise,
-                                   .gyro_walk = GYRO_WALK_FACTOR * rig->imu_noise.gyro_walk,
-                                   .accel_noise = ACCEL_NOISE_FACTOR * rig->imu_noise.accel_noise,
-                                   .accel_walk = ACCEL_WALK_FACTOR * rig->imu_noise.accel_walk};
+    self->trust = imu_trust_begin(&rig->imu_noise);
+    window->imu_noise = imu_trust_noise(&self->trust);
     window->estimates_extrinsics = settings->estimates_extrinsics;
-    window->landmarks = device_alloc_pinned(device, MAX_LANDMARKS * sizeof(WindowLandmark));
+    window->landmarks = device_alloc_pinned(device, MAX_WINDOW_LANDMARKS * sizeof(WindowLandmark));
     start_afresh(&self->starter, window);
     const int max_frames = MAX((int)settings->window + 1, START_FRAMES);
     if (!solver_create(&self->solver, device, max_frames, settings->uses_cuda_libraries, error)) {
@@ -166,6 +157,9 @@ static bool conclude(Estimator *self) {
     }
     if (self->keeps_newest && window->count > (int)self->settings.window) {
         device_stage(self->solver.device, "marginalize");
+        const ImuMisfit misfit = solver_imu_misfit(&self->solver, window);
+        imu_trust_learn(&self->trust, &window->frames[1].since_previous.noise, &misfit);
+        window->imu_noise = imu_trust_noise(&self->trust);
         while (window->count > (int)self->settings.window) {
             if (!solver_marginalize(&self->solver, window)) {
                 return false;

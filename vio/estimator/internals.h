@@ -15,6 +15,7 @@ struct Estimator {
     SensorRig rig;
     EstimatorSettings settings;
     ImuLog log;
+    ImuTrust trust;
     Window window;
     Solver solver;
     Starter starter;

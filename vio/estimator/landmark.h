@@ -6,7 +6,7 @@
 enum {
     MAX_WINDOW = 20,                    /* Keyframes, */
     MAX_WINDOW_FRAMES = MAX_WINDOW + 1, /* and the newest frame. */
-    MAX_LANDMARKS = 2048,
+    MAX_WINDOW_LANDMARKS = 2048,
 };
 
 typedef struct {

@@ -88,7 +88,7 @@ void landmarks_add_frame(Window *window, const FeatureFrame *frame, bool triangu
             landmark->point.inverse_depth = triangulate(window, landmark, relative);
         }
     }
-    for (uint32_t i = 0; i < count && window->landmark_count < MAX_LANDMARKS; i++) {
+    for (uint32_t i = 0; i < count && window->landmark_count < MAX_WINDOW_LANDMARKS; i++) {
         const Feature *feature = &frame->features[i];
         if (!is_known[i] && is_usable(feature)) {
             WindowLandmark *landmark = &window->landmarks[window->landmark_count++];
@@ -180,7 +180,7 @@ static double median(float *values, int count) {
 
 /* Gives the present scatter, which exceeds the noise while a solve has not settled. */
 static double learn_noise(Window *window, const LandmarkFit *fits) {
-    float squares[MAX_LANDMARKS];
+    float squares[MAX_WINDOW_LANDMARKS];
     int count = 0;
     for (int i = 0; i < window->landmark_count; i++) {
         const WindowLandmark *landmark = &window->landmarks[i];
@@ -203,7 +203,7 @@ static bool is_depth_sure(const WindowLandmark *landmark, const LandmarkFit *fit
 }
 
 static void learn_depths(Window *window, const LandmarkFit *fits) {
-    float sure[MAX_LANDMARKS];
+    float sure[MAX_WINDOW_LANDMARKS];
     int count = 0;
     for (int i = 0; i < window->landmark_count; i++) {
         WindowLandmark *landmark = &window->landmarks[i];

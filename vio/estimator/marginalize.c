@@ -24,7 +24,9 @@ static int split_landmarks(Window *window, WindowLandmark *leaving) {
     return count;
 }
 
-/* Only the terms that touch the oldest frame. */
+/* Only the terms that touch the oldest frame. The landmarks are first fitted to the shares that leave: a
+ * depth fitted to other shares errs with the same noise as the residuals, which would make the scale creep.
+ */
 static bool linearize_oldest(Solver *solver, Window *window) {
     Equations *equations = solver->equations;
     reprojection_load(solver->reprojection, solver->leaving, split_landmarks(window, solver->leaving));
@@ -32,7 +34,8 @@ static bool linearize_oldest(Solver *solver, Window *window) {
     const ReprojectionJob job = {.frames = window->count,
                                  .views = equations->views,
                                  .noise_px = window->noise_px,
-                                 .expectation = FAINT_EXPECTATION};
+                                 .expectation = FAINT_EXPECTATION,
+                                 .settles = true};
     reprojection_run(solver->reprojection, &job);
     equations_clear(equations);
     equations_add_visual(equations, solver->reprojection);

@@ -117,6 +117,9 @@ void preintegration_extend(Preintegration *sum, const ImuLog *log, const ImuNois
         add_step(sum, &step, noise);
     }
     sum->known_ns = imu_log_newest_ns(log);
+    if (noise) {
+        sum->noise = *noise;
+    }
 }
 
 static Mat3d by_bias(const Preintegration *sum, int row, int column) {

@@ -33,6 +33,7 @@ typedef struct {
     Vec3d velocity, position;
     StateMatrix by_bias; /* Their derivatives: the gyro's bias in columns 0 to 2, the accelerometer's next. */
     StateMatrix covariance;
+    ImuNoise noise; /* That it was last extended with. */
 } Preintegration;
 
 /* Empty, at a state's instant and with its biases. */

@@ -107,7 +107,7 @@ PORTABLE void reproject_group(const ReprojectionArgs *args, ReprojectionShared *
         shared->first[slot] = landmark->first < landmark->last ? landmark->first : args->frames;
         shared->last[slot] = landmark->first < landmark->last ? landmark->last : -1;
     }
-    if (args->takes_step) {
+    if (args->move != MOVE_NONE) {
         FOR_BLOCK (row, 3 * size) {
             shared->pulls[row / 3][row % 3] =
                 pull_of_step(args, 3 * base + row, shared->first[row / 3], shared->last[row / 3]);

@@ -31,14 +31,14 @@ Reprojection *reprojection_create(Device *device, CudaAlgebra *library, int max_
         return NULL;
     }
     const size_t product_bytes = product_size_for(max_frames) * sizeof(double);
-    const size_t result_bytes = product_bytes + MAX_LANDMARKS * sizeof(LandmarkFit);
+    const size_t result_bytes = product_bytes + MAX_WINDOW_LANDMARKS * sizeof(LandmarkFit);
     self->device = device;
     self->library = library;
-    self->args.landmarks = device_alloc(device, MAX_LANDMARKS * sizeof(WindowLandmark));
-    self->args.eliminations = device_alloc(device, MAX_LANDMARKS * sizeof(Elimination));
-    self->args.rows = device_alloc(device, 3 * sizeof(JacobianRow) * MAX_LANDMARKS * max_frames);
-    self->args.z = device_alloc(device, 3 * sizeof(double) * MAX_LANDMARKS * columns_for(max_frames));
-    self->args.parts = device_alloc(device, MAX_LANDMARKS / GROUP * product_bytes);
+    self->args.landmarks = device_alloc(device, MAX_WINDOW_LANDMARKS * sizeof(WindowLandmark));
+    self->args.eliminations = device_alloc(device, MAX_WINDOW_LANDMARKS * sizeof(Elimination));
+    self->args.rows = device_alloc(device, 3 * sizeof(JacobianRow) * MAX_WINDOW_LANDMARKS * max_frames);
+    self->args.z = device_alloc(device, 3 * sizeof(double) * MAX_WINDOW_LANDMARKS * columns_for(max_frames));
+    self->args.parts = device_alloc(device, MAX_WINDOW_LANDMARKS / GROUP * product_bytes);
     self->results = device_alloc(device, result_bytes);
     self->host_results = device_is_cuda(device) ? device_alloc_pinned(device, result_bytes) : self->results;
     if (!device_check(device, error)) {
@@ -91,15 +91,23 @@ const LandmarkFit *reprojection_run(Reprojection *self, const ReprojectionJob *j
     args->product_size = product_size_for(job->frames);
     args->fits = (LandmarkFit *)(self->results + args->product_size);
     args->pass = job->fits_only ? PASS_FIT : self->library && args->count > 0 ? PASS_ROWS : PASS_PRODUCTS;
-    args->takes_step = job->step != NULL;
+    args->move = job->step ? MOVE_WITH_STEP : job->settles ? MOVE_ALONE : MOVE_NONE;
     args->noise_px = job->noise_px;
     args->expectation = job->expectation;
     memcpy(args->views, job->views, (size_t)job->frames * sizeof(Viewpoint));
+    memset(args->step, 0, sizeof args->step);
     if (job->step) {
         memcpy(args->step, job->step, 6 * sizeof(double) * job->frames);
     }
 
     const int blocks = (int)divide_up(args->count, GROUP);
+    if (job->settles) {
+        ReprojectionArgs first = *args;
+        first.pass = PASS_FIT;
+        first.move = MOVE_NONE;
+        first.expectation = 1.0;
+        LAUNCH_BLOCKS(reproject_group, device, blocks, &first);
+    }
     if (args->pass == PASS_ROWS) {
         device_fill(device, args->rows, 0, 3 * sizeof(JacobianRow) * args->count * args->frames);
     }

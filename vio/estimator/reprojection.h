@@ -14,7 +14,10 @@ typedef struct {
     double noise_px;
     double expectation; /* The weight of the landmarks' expected depths, from 1 to nearly 0. */
     const double *step; /* The cameras' changes since the last pass, which the landmarks follow; or NULL. */
-    bool fits_only;     /* No equations, and no step after it. */
+    /* First moves the landmarks to their own best fit, at the expected depths' full weight. Not with a step.
+     */
+    bool settles;
+    bool fits_only; /* No equations, and no step after it. */
 } ReprojectionJob;
 
 /* `library` may be NULL. */

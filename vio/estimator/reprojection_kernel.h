@@ -39,6 +39,13 @@ typedef enum {
     PASS_PRODUCTS, /* Also each block's part of their products. */
 } ReprojectionPass;
 
+/* What a pass first does with the landmarks, by the equations of the pass before. */
+typedef enum {
+    MOVE_NONE,
+    MOVE_ALONE,     /* To their best fit, with the cameras where they are. */
+    MOVE_WITH_STEP, /* The same, after the cameras' step. */
+} LandmarkMove;
+
 typedef struct {
     WindowLandmark *landmarks;
     LandmarkFit *fits;
@@ -48,7 +55,7 @@ typedef struct {
     double *parts;     /* [block][product_size]: Zt Z, upper tiles, and then each frame's block. */
     int32_t count, frames, columns, product_size;
     int32_t pass;
-    int32_t takes_step; /* First moves the landmarks as the last pass and `step` imply. */
+    int32_t move;
     double noise_px;
     double expectation; /* The weight of the expected depths. */
     double step[6 * MAX_WINDOW_FRAMES];
@@ -74,7 +81,7 @@ PORTABLE double *z_row(const ReprojectionArgs *args, int32_t row) {
 PORTABLE double pull_of_step(const ReprojectionArgs *args, int32_t row, int32_t first, int32_t last) {
     const double *z = z_row(args, row);
     double pull = z[args->columns - PRODUCT_TILE];
-    for (int32_t frame = first; frame <= last; frame++) {
+    for (int32_t frame = first; frame <= last && args->move == MOVE_WITH_STEP; frame++) {
         double sum = 0.0;
         UNROLL
         for (int32_t c = 0; c < 6; c++) {

@@ -13,7 +13,7 @@ bool solver_create(Solver *solver, Device *device, int max_frames, bool uses_lib
         return FAIL_MEMORY(error);
     }
     memset(solver->equations, 0, sizeof(Equations));
-    solver->leaving = device_alloc_pinned(device, MAX_LANDMARKS * sizeof(WindowLandmark));
+    solver->leaving = device_alloc_pinned(device, MAX_WINDOW_LANDMARKS * sizeof(WindowLandmark));
     solver->reprojection = reprojection_create(device, solver->library, max_frames, error);
     return solver->reprojection != NULL;
 }
@@ -55,8 +55,12 @@ static double linearize(Solver *solver, const Window *window, ReprojectionJob jo
     return cost;
 }
 
-/* Leaves U, and inverse(Ut) times the gradient in the column after it. */
-static bool factorize(Solver *solver) {
+double solver_linearize(Solver *solver, const Window *window, double expectation) {
+    reprojection_load(solver->reprojection, window->landmarks, window->landmark_count);
+    return linearize(solver, window, (ReprojectionJob){.expectation = expectation}, false);
+}
+
+bool solver_factorize(Solver *solver) {
     const Dense matrix = solver->equations->matrix;
     if (!solver->library) {
         return dense_eliminate(matrix, matrix.rows);
@@ -151,7 +155,7 @@ bool solver_solve(Solver *solver, Window *window, const SolveSettings *settings)
             job.step = NULL;
             continue;
         }
-        if (!isfinite(cost) || !factorize(solver)) {
+        if (!isfinite(cost) || !solver_factorize(solver)) {
             return false;
         }
         accept_points(solver, window);
@@ -191,11 +195,35 @@ void solver_covariance(Solver *solver, StateMatrix covariance) {
     find_covariance(equations, functions, covariance);
 }
 
+ImuMisfit solver_imu_misfit(Solver *solver, const Window *window) {
+    const Preintegration *sum = &window->frames[1].since_previous;
+    InertialTerm term;
+    preintegration_linearize(sum, &window->estimate.states[0], &window->estimate.states[1], term);
+    preintegration_whiten(sum, term);
+    const Dense functions = blank_functions(solver->equations);
+    for (int column = 0; column < TERM_RESIDUAL; column++) {
+        const int at = state_index(solver->equations, column / STATE_SIZE, column % STATE_SIZE);
+        for (int row = 0; row < STATE_SIZE; row++) {
+            dense_row(functions, at)[row] = term[row][column];
+        }
+    }
+    StateMatrix explained;
+    find_covariance(solver->equations, functions, explained);
+    ImuMisfit misfit = {0};
+    for (int row = 0; row < STATE_SIZE; row++) {
+        if (row < ROW_GYRO_BIAS || row >= GYRO_ROWS) {
+            Misfit *sensor = row < ROW_GYRO_BIAS ? &misfit.gyro : &misfit.accel;
+            sensor->squares += term[row][TERM_RESIDUAL] * term[row][TERM_RESIDUAL];
+            sensor->redundancy += 1.0 - explained[row][row];
+        }
+    }
+    return misfit;
+}
+
 double solver_scale_sigma(Solver *solver, const Window *window) {
     Equations *equations = solver->equations;
-    reprojection_load(solver->reprojection, window->landmarks, window->landmark_count);
-    linearize(solver, window, (ReprojectionJob){.expectation = FAINT_EXPECTATION}, false);
-    if (!factorize(solver)) {
+    solver_linearize(solver, window, FAINT_EXPECTATION);
+    if (!solver_factorize(solver)) {
         return INFINITY;
     }
     Vec3d centre = vec3d(0, 0, 0);

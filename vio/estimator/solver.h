@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vio/estimator/equations.h"
+#include "vio/estimator/imu_trust.h"
 
 typedef struct {
     Device *device;
@@ -16,6 +17,11 @@ typedef struct {
 bool solver_create(Solver *solver, Device *device, int max_frames, bool uses_libraries, Error *error);
 void solver_destroy(Solver *solver);
 
+/* Builds the equations at the present estimate, and gives the cost. */
+double solver_linearize(Solver *solver, const Window *window, double expectation);
+/* Leaves U in their place, and inverse(Ut) times the gradient in the column after it. */
+bool solver_factorize(Solver *solver);
+
 typedef struct {
     int max_iterations;
     double tolerance;  /* It stops after a step that lowers the cost by less than this for each landmark. */
@@ -27,6 +33,9 @@ bool solver_solve(Solver *solver, Window *window, const SolveSettings *settings)
 
 /* Of a change of the newest state, after a solve. */
 void solver_covariance(Solver *solver, StateMatrix covariance);
+
+/* Of the oldest term, which has had the most to agree with, after a solve. */
+ImuMisfit solver_imu_misfit(Solver *solver, const Window *window);
 
 /* The standard deviation of the window's size, as a fraction of it, by the measurements alone. */
 double solver_scale_sigma(Solver *solver, const Window *window);

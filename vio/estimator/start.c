@@ -15,7 +15,8 @@ static const double GAUGE_SIGMA = 1e-4; /* Holds the origin and the heading. */
 static const double FRAME_INTERVAL_S = 0.09;
 static const double SHORTEST_SPAN_S = 0.75;
 static const double LONGEST_SPAN_S = 3.0;
-static const double GUESSED_INVERSE_DEPTH = 0.5;
+/* Too near is the safer error: it holds a resting camera more firmly. */
+static const double GUESSED_INVERSE_DEPTH = 1.5;
 static const double GUESSED_NOISE_PX = 1.0;
 static const double GRAVITY_TOLERANCE_M_S2 = 1.0;
 
@@ -208,8 +209,7 @@ static bool try_start(Starter *starter, Solver *solver, Window *window, bool is_
     if (!align(window, is_resting, &alignment)) {
         return false;
     }
-    starter->saved = *window;
-    memcpy(starter->saved_landmarks, window->landmarks, window->landmark_count * sizeof(WindowLandmark));
+    window_save(window, &starter->saved);
     apply_alignment(window, &alignment);
     set_prior(&starter->beliefs, window, true);
     const double limit = is_resting ? INFINITY : limit_now(window, SCALE_SIGMAS);
@@ -222,8 +222,7 @@ static bool try_start(Starter *starter, Solver *solver, Window *window, bool is_
             return true;
         }
     }
-    *window = starter->saved;
-    memcpy(window->landmarks, starter->saved_landmarks, window->landmark_count * sizeof(WindowLandmark));
+    window_restore(window, &starter->saved);
     return false;
 }
 

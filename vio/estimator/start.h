@@ -19,8 +19,7 @@ typedef struct {
 
 typedef struct {
     Beliefs beliefs;
-    Window saved; /* While a start is tried. */
-    WindowLandmark saved_landmarks[MAX_LANDMARKS];
+    WindowCopy saved; /* While a start is tried. */
 } Starter;
 
 /* Empties the window. */

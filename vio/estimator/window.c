@@ -5,6 +5,22 @@ static const double STALE_BIAS_RAD_S = 0.005;
 static const int64_t RATE_SPAN_NS = 10000000;    /* Either side of a frame, to average vibration out. */
 static const int64_t LEAST_INTERVAL_NS = 500000; /* Keeps the states in order when the time offset jumps. */
 
+/* Lower rates may be mere noise, which would pass for evidence about the time offset. */
+static const double RESTING_RATE_RAD_S = 0.03;
+static const double RESTING_SPEED_M_S = 0.03;
+
+void window_save(const Window *window, WindowCopy *copy) {
+    copy->window = *window;
+    memcpy(copy->landmarks, window->landmarks, window->landmark_count * sizeof(WindowLandmark));
+}
+
+void window_restore(Window *window, const WindowCopy *copy) {
+    WindowLandmark *landmarks = window->landmarks;
+    *window = copy->window;
+    window->landmarks = landmarks;
+    memcpy(landmarks, copy->landmarks, window->landmark_count * sizeof(WindowLandmark));
+}
+
 int64_t window_instant_ns(const Window *window, int64_t stamp_ns) {
     return stamp_ns + llround(window->estimate.mounting.time_offset_s * 1e9);
 }
@@ -22,7 +38,10 @@ static void update_rates(Window *window, int index) {
                                     state->gyro_bias);
     frame->turn_rate = vec3d_scale(rotation_log(turn), 1.0 / seconds_between(-RATE_SPAN_NS, RATE_SPAN_NS));
     frame->body_velocity = mat3d_apply(mat3d_transpose(state->pose.rotation), state->velocity);
-    if (!imu_log_covers(window->log, frame->time_ns)) {
+    if (vec3d_length(frame->turn_rate) < RESTING_RATE_RAD_S) {
+        frame->turn_rate = vec3d(0, 0, 0);
+    }
+    if (vec3d_length(state->velocity) < RESTING_SPEED_M_S || !imu_log_covers(window->log, frame->time_ns)) {
         frame->body_velocity = vec3d(0, 0, 0);
     }
 }

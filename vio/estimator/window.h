@@ -61,6 +61,15 @@ typedef struct {
     double typical_inverse_depth;
 } Window;
 
+typedef struct {
+    Window window;
+    WindowLandmark landmarks[MAX_WINDOW_LANDMARKS];
+} WindowCopy;
+
+void window_save(const Window *window, WindowCopy *copy);
+/* The window keeps its own memory for landmarks. */
+void window_restore(Window *window, const WindowCopy *copy);
+
 /* Appends a frame, whose state the IMU predicts. `replaces` first drops the newest frame's state; its
  * sightings must be gone. In an empty window the state is left as it is. */
 void window_append(Window *window, int64_t stamp_ns, bool replaces);
