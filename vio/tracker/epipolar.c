@@ -6,7 +6,7 @@
 enum {
     MIN_PAIRS = 12,
     HYPOTHESES = 24, /* With 40% of outliers, one frame in 45,000 draws no sound pair. */
-    REFINEMENTS = 5,
+    REFINEMENTS = 4,
     MIN_NEAR_FEATURES = 6, /* Fewer that move against a still background may well be mismatches. */
     LANES = 8,
 };

@@ -17,7 +17,7 @@ struct Tracker {
     Flow flow;
     Judge judge;
     Tracks tracks;
-    Corner *corners;
+    CornerGrid grid;
 
     bool has_begun;
     int64_t time_ns;
@@ -56,8 +56,11 @@ static bool allocate(Tracker *tracker, const TrackingLens *lens, Error *error) {
     }
     const FrameLayout *layout = &tracker->flow.layout;
     tracker->lens = binned(*lens, tracker->flow.binning);
-    tracker->corners = calloc(layout->cell_count, sizeof(Corner));
-    return tracker->corners ? judge_create(&tracker->judge, layout, error) : FAIL_MEMORY(error);
+    tracker->grid =
+        (CornerGrid){layout->cell_columns, layout->cell_rows, calloc(layout->cell_count, sizeof(Corner)),
+                     calloc(layout->cell_count, sizeof(uint32_t))};
+    return tracker->grid.corners && tracker->grid.shortlist ? judge_create(&tracker->judge, layout, error)
+                                                            : FAIL_MEMORY(error);
 }
 
 Tracker *tracker_create(Device *device, const TrackingLens *lens, uint32_t features, Error *error) {
@@ -84,7 +87,8 @@ Tracker *tracker_create(Device *device, const TrackingLens *lens, uint32_t featu
 void tracker_destroy(Tracker *tracker) {
     if (tracker) {
         flow_free(&tracker->flow);
-        free(tracker->corners);
+        free(tracker->grid.corners);
+        free(tracker->grid.shortlist);
         judge_free(&tracker->judge);
         free(tracker);
     }
@@ -118,6 +122,7 @@ void tracker_begin(Tracker *tracker, int64_t time_ns, const Image *image, Mat3d 
     device_use_stream(tracker->device, STREAM_COMPUTE);
 }
 
+/* Returns how many are of use. */
 static uint32_t gather_corners(Tracker *tracker, float min_score) {
     const FrameLayout *layout = &tracker->flow.layout;
     /* Features at the very rim would be lost at once. */
@@ -126,11 +131,13 @@ static uint32_t gather_corners(Tracker *tracker, float min_score) {
     for (int32_t row = 0; row < layout->cell_rows; row++) {
         for (int32_t column = 0; column < layout->cell_columns; column++) {
             const CellCorner cell = tracker->flow.cells[row * layout->cell_columns + column];
-            const Corner corner = {corner_position(cell, column, row), corner_score(cell)};
-            tracker->corners[count] = corner;
-            count += corner.score >= min_score && MIN(corner.pixel.x, corner.pixel.y) >= rim &&
-                     corner.pixel.x < (float)layout->width - rim &&
-                     corner.pixel.y < (float)layout->height - rim;
+            const Vec2 pixel = corner_position(cell, column, row);
+            const bool is_usable = corner_score(cell) >= min_score && MIN(pixel.x, pixel.y) >= rim &&
+                                   pixel.x < (float)layout->width - rim &&
+                                   pixel.y < (float)layout->height - rim;
+            tracker->grid.corners[row * layout->cell_columns + column] =
+                (Corner){pixel, corner_score(cell), is_usable ? INFINITY : 0.0f};
+            count += is_usable;
         }
     }
     return count;
@@ -159,7 +166,7 @@ static FrameVerdict conclude(Tracker *tracker, FeatureFrame *frame) {
     }
     if (ruling.fate != TRACKS_WAIT) {
         tracks_update(tracks, &tracker->lens, &tracker->step, flow->results);
-        tracks_replenish(tracks, &tracker->lens, tracker->corners, corners, tracker->wanted);
+        tracks_replenish(tracks, &tracker->lens, &tracker->grid, tracker->wanted);
         flow_advance(flow);
         tracker->step = (CameraStep){mat3d_identity(), 0.0};
     }

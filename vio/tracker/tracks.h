@@ -41,9 +41,16 @@ void tracks_update(Tracks *tracks, const TrackingLens *lens, const CameraStep *s
 typedef struct {
     Vec2 pixel;
     float score;
+    float
+        clearance_squared; /* From the nearest track. It starts infinite, or 0 if the corner is of no use. */
 } Corner;
 
+typedef struct {
+    int32_t columns, rows;
+    Corner *corners;     /* One for each cell. */
+    uint32_t *shortlist; /* Room for as many. */
+} CornerGrid;
+
 /* Ends the younger of tracks that have run together, and starts new ones at the best corners where the
- * picture has fewest, up to `wanted` in all. Reorders `corners`. */
-void tracks_replenish(Tracks *tracks, const TrackingLens *lens, Corner *corners, uint32_t corner_count,
-                      uint32_t wanted);
+ * picture has fewest, up to `wanted` in all. */
+void tracks_replenish(Tracks *tracks, const TrackingLens *lens, CornerGrid *grid, uint32_t wanted);
