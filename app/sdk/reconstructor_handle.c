@@ -3,7 +3,7 @@
 #include "app/sdk/values.h"
 
 typedef struct {
-    char text[sizeof "frame 4294967295 of camera 4294967295"];
+    char text[sizeof "frame 4294967295 of camera -2147483648"];
 } FrameName;
 
 struct NoniusReconstructor {

@@ -30,6 +30,7 @@ static void assert_same_points(const NoniusCloud *cloud, const NoniusCloud *othe
 static NoniusStatus set_frame(NoniusReconstructor *reconstructor, uint32_t camera, uint32_t frame,
                               const Image *source) {
     const size_t row_bytes = source->width + ROW_PADDING;
+    CHECK(source->height > 0, "the frame is empty");
     uint8_t *pixels = calloc(source->height, row_bytes);
     for (size_t row = 0; row < source->height; row++) {
         memcpy(pixels + row * row_bytes, (uint8_t *)source->pixels + row * source->width, source->width);
