@@ -8,7 +8,9 @@
 enum {
     PICTURE_WIDTH = 600,
     PICTURE_HEIGHT = 480,
-    LARGE_PICTURE_SCALE = 2,
+    LARGE_WIDTH = 1200,
+    LARGE_HEIGHT = 720,
+    LEAST_TINGE = 60,
     MAX_PNG_BYTES = 16 << 20,
     PLOT_LEFT = 30,
     BIN_WIDTH = 22,
@@ -18,12 +20,21 @@ enum {
     LEGEND_STEP = 4,
 };
 
-/* A picture passes through a file beside the page, as the PNG writer needs one. */
-static bool take_png(Viewer *viewer, StandardView view, const char *beside, Bytes *png, Error *error) {
-    const uint32_t scale = view == VIEW_OBLIQUE ? LARGE_PICTURE_SCALE : 1;
-    ViewCamera camera =
-        view_camera(scale * PICTURE_WIDTH, view == VIEW_OBLIQUE ? 3 * PICTURE_HEIGHT / 2 : PICTURE_HEIGHT);
-    view_turn_to(&camera, view);
+static const double OBLIQUE_RADIANS = 0.35;
+
+/* Pixels that are clearly red, yellow or blue. */
+static size_t count_deviating(const Image *picture) {
+    const uint8_t *pixels = picture->pixels;
+    size_t count = 0;
+    for (const uint8_t *rgb = pixels; rgb < pixels + image_bytes(picture); rgb += 3) {
+        count += abs(rgb[0] - rgb[2]) > LEAST_TINGE;
+    }
+    return count;
+}
+
+/* The picture passes through a file beside the page, as the PNG writer needs one. */
+static bool take_png(Viewer *viewer, ViewCamera camera, const char *beside, Bytes *png, size_t *deviating,
+                     Error *error) {
     viewer_fit(viewer, &camera);
     const ViewerStyle style = {COLOR_BY_TEXTURE, 1.0f, 0};
     Path path = path_aside(beside);
@@ -32,19 +43,36 @@ static bool take_png(Viewer *viewer, StandardView view, const char *beside, Byte
     const bool taken = viewer_take_picture(viewer, &camera, &style, &picture, error) &&
                        image_write(path.text, &picture, error) &&
                        file_read(path.text, MAX_PNG_BYTES, png, error);
+    *deviating = taken ? count_deviating(&picture) : 0;
     platform_remove(path.text);
     image_free(&picture);
     return taken;
+}
+
+/* The large, oblique one is of the side that shows the most. */
+static bool take_views(Viewer *viewer, const char *beside, Bytes pngs[VIEW_COUNT], Error *error) {
+    size_t deviating[VIEW_COUNT] = {0};
+    StandardView worst = VIEW_FRONT;
+    for (StandardView view = 0; view < VIEW_OBLIQUE; view++) {
+        ViewCamera camera = view_camera(PICTURE_WIDTH, PICTURE_HEIGHT);
+        view_turn_to(&camera, view);
+        if (!take_png(viewer, camera, beside, &pngs[view], &deviating[view], error)) {
+            return false;
+        }
+        worst = deviating[view] > deviating[worst] ? view : worst;
+    }
+    ViewCamera camera = view_camera(LARGE_WIDTH, LARGE_HEIGHT);
+    view_turn_to(&camera, worst);
+    view_go_round(&camera, OBLIQUE_RADIANS, OBLIQUE_RADIANS);
+    return take_png(viewer, camera, beside, &pngs[VIEW_OBLIQUE], &deviating[VIEW_OBLIQUE], error);
 }
 
 static bool take_pictures(const Cloud *cloud, const char *beside, Bytes pngs[VIEW_COUNT], Error *error) {
     Offscreen *offscreen = offscreen_open(error);
     Viewer *viewer = offscreen ? viewer_create(cloud->device, offscreen_function, error) : NULL;
     const ViewerItem item = {cloud, .world_from_cloud.rotation = mat3d_identity()};
-    bool taken = viewer && viewer_show(viewer, &item, 1, error);
-    for (StandardView view = 0; taken && view < VIEW_COUNT; view++) {
-        taken = take_png(viewer, view, beside, &pngs[view], error);
-    }
+    const bool taken =
+        viewer && viewer_show(viewer, &item, 1, error) && take_views(viewer, beside, pngs, error);
     viewer_destroy(viewer);
     offscreen_close(offscreen);
     return taken;

@@ -55,8 +55,7 @@ static bool index_mesh(Reference *reference, Error *error) {
     }
     scratch_release(&temporary);
     if (has_surface) {
-        reference->of_mesh.tree =
-            triangle_tree_build(&reference->scratch, mesh_view(mesh), reference->centre, reference->reach);
+        reference->of_mesh.tree = triangle_tree_build(&reference->scratch, mesh_view(mesh));
     }
     return has_surface;
 }

@@ -1,8 +1,8 @@
 /* A bounding volume hierarchy for finding the triangle nearest to a point.
  *
- * The triangles lie along a Hilbert curve; a place in that order is a slot. Each run of eight is a leaf, and
- * each run of eight leaves or nodes has a parent, so the tree needs no links, builds in a few passes, and is
- * the same on both devices. A CPU tests the eight at once. */
+ * The triangles are put in order by halving them again and again across their longest side; a place in that
+ * order is a slot. Each run of eight is a leaf, and each run of eight leaves or nodes has a parent, so the
+ * tree needs no links, and is the same on both devices. A CPU tests the eight at once. */
 #pragma once
 
 #include "pointcloud/measure/shared_edges.h"
@@ -36,9 +36,8 @@ typedef struct {
 } TriangleTree;
 ASSERT_SIZE(TriangleTree, 72);
 
-/* The mesh has triangles, and lies in the cube that extends by `reach` to each side of `centre`. The tree
- * lives in `scratch`. Does not wait for the device. */
-TriangleTree triangle_tree_build(Scratch *scratch, MeshView mesh, Vec3 centre, float reach);
+/* The mesh has triangles. The tree lives in `scratch`. Does not wait for the device. */
+TriangleTree triangle_tree_build(Scratch *scratch, MeshView mesh);
 
 PORTABLE Vec3 lane_of(const Vec3Lanes *lanes, int32_t lane) {
     return vec3(lanes->x[lane], lanes->y[lane], lanes->z[lane]);

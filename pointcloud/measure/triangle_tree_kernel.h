@@ -1,56 +1,75 @@
 /* Ordering triangles, and packing them into leaves and nodes. */
 #pragma once
 
+#include "base/random.h"
 #include "pointcloud/measure/triangle_tree.h"
 #include "pointcloud/octree/morton.h"
 
+enum {
+    RUN_SAMPLES = 32
+};
+
+/* Takes a middle to its place along a run's longest side, from 0 to 1. */
+typedef struct {
+    Vec3 gain;
+    float start;
+} RunRuler;
+
 typedef struct {
     MeshView mesh;
-    uint64_t *keys;
-    uint32_t *triangles;
+    Vec3 *middles;       /* By triangle. */
+    uint32_t *triangles; /* By slot. */
+    uint32_t *keys;
+    RunRuler *rulers;
     TreeLeaf *leaves;
     const TreeNode *children;
-    TreeNode *nodes; /* Of the level in hand. */
-    Vec3 centre;
-    float reach;
+    TreeNode *nodes;     /* Of the level in hand. */
+    uint32_t run_bits;   /* A run has 2 to this power of slots, */
+    uint32_t place_bits; /* and its ruler as many marks. */
     uint32_t child_count;
 } TreeArgs;
-ASSERT_SIZE(TreeArgs, 96);
+ASSERT_SIZE(TreeArgs, 104);
 
 /* Thinner than this share of its length, float32 cannot tell a triangle's inside from its outside. */
 #define SLIVER_ASPECT 1e-5
 
-/* Skilling, "Programming the Hilbert curve", 2004. */
-PORTABLE uint64_t hilbert_code(uint32_t x, uint32_t y, uint32_t z) {
-    uint32_t axes[3] = {x, y, z};
-    UNROLL
-    for (int level = MORTON_LEVELS - 1; level > 0; level--) {
-        const uint32_t below = (1U << level) - 1;
-        UNROLL
-        for (int i = 0; i < 3; i++) {
-            const uint32_t is_set = -(axes[i] >> level & 1);
-            const uint32_t swapped = (axes[0] ^ axes[i]) & below & ~is_set;
-            axes[0] ^= swapped | (below & is_set);
-            axes[i] ^= swapped;
-        }
-    }
-    uint64_t code = spread_bits(axes[0]) << 2 | spread_bits(axes[1]) << 1 | spread_bits(axes[2]);
-    UNROLL
-    for (int shift = 1; shift < MORTON_BITS; shift *= 2) {
-        code ^= code >> shift;
-    }
-    return code;
-}
-
-PORTABLE void key_triangle(const TreeArgs *args, uint32_t triangle) {
+PORTABLE void find_middle(const TreeArgs *args, uint32_t triangle) {
     const Corners t = corners_of(&args->mesh, triangle);
     const Vec3 middle =
         box_centre(lower_corner(t.a, lower_corner(t.b, t.c)), upper_corner(t.a, upper_corner(t.b, t.c)));
-    const Vec3 offset = corners_are_finite(t) ? vec3_sub(middle, args->centre) : vec3(0, 0, 0);
-    args->keys[triangle] =
-        hilbert_code(morton_cell(offset.x, args->reach), morton_cell(offset.y, args->reach),
-                     morton_cell(offset.z, args->reach));
+    args->middles[triangle] = corners_are_finite(t) ? middle : vec3(0, 0, 0);
     args->triangles[triangle] = triangle;
+}
+
+/* A few of its triangles tell a run's extent well enough. They are drawn at random, as a mesh's order has
+ * patterns. */
+PORTABLE void choose_ruler(const TreeArgs *args, uint32_t run) {
+    const uint32_t first = run << args->run_bits;
+    const uint32_t count = MIN(1U << args->run_bits, args->mesh.triangle_count - first);
+    Random random = {run};
+    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (uint32_t i = 0; i < MIN(count, (uint32_t)RUN_SAMPLES); i++) {
+        const Vec3 middle =
+            args->middles[args->triangles[first + (count > RUN_SAMPLES ? random_below(&random, count) : i)]];
+        box.low = lower_corner(box.low, middle);
+        box.high = upper_corner(box.high, middle);
+    }
+    const Vec3 size = vec3_sub(box.high, box.low);
+    const Vec3 axis = size.x >= float_max(size.y, size.z) ? vec3(1, 0, 0)
+                      : size.y >= size.z                  ? vec3(0, 1, 0)
+                                                          : vec3(0, 0, 1);
+    const Vec3 gain = vec3_scale(axis, 1.0f / (vec3_dot(size, axis) + TINY));
+    const RunRuler ruler = {gain, vec3_dot(box.low, gain)};
+    args->rulers[run] = ruler;
+}
+
+PORTABLE void key_slot(const TreeArgs *args, uint32_t slot) {
+    const uint32_t run = slot >> args->run_bits;
+    const RunRuler ruler = args->rulers[run];
+    const float share = vec3_dot(args->middles[args->triangles[slot]], ruler.gain) - ruler.start;
+    const float last_mark = (float)((1U << args->place_bits) - 1);
+    args->keys[slot] =
+        run << args->place_bits | (uint32_t)(share > 0.0f ? MIN(share, 1.0f) * last_mark : 0.0f);
 }
 
 PORTABLE void set_lane(Vec3Lanes *lanes, uint32_t lane, Vec3 value) {

@@ -1,5 +1,5 @@
-"""Times signed distances, closedness and volume beside Open3D, on the inputs of `nonius bench`, and checks that
-the two agree. Both use one thread of the CPU.
+"""Times distances, closedness and area beside Open3D, on the inputs of `nonius bench`, and checks that the
+two agree. Both use one thread of the CPU.
 
     /usr/bin/python3 tests/bench/measure_open3d.py build/nonius
 
