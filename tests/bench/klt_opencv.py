@@ -60,7 +60,9 @@ def print_errors(name, tracks, truth, shared):
         errors = np.linalg.norm(tracks[age] - truth[age], axis=1)
         median, tail = np.nanquantile(errors[shared[age]], [0.5, 0.95])
         kept = np.isfinite(errors).sum()
-        print(f"{name}, after {age} frames: {kept} kept; of those all kept, median {median:.3f} px, 95% {tail:.3f}")
+        print(
+            f"{name}, after {age} frames: {kept} kept; of the shared, median {median:.3f} px, 95% {tail:.3f}"
+        )
 
 
 def main():

@@ -83,12 +83,13 @@ static void long_tracks_do_not_drift_as_the_exposure_changes(void **state) {
     Follower follower = follower_of(test_device(state), &loop.feed.rig.lens);
     show_plainly(&follower, 0, 0);
     const FeatureFrame first = follower.frame;
-    int in_region[3][2] = {{0}};
+    int in_region[6] = {0};
     for (uint32_t i = 0; i < first.count; i++) {
-        in_region[(int)first.features[i].pixel.x * 3 / WIDTH][(int)first.features[i].pixel.y * 2 / HEIGHT]++;
+        in_region[(int)first.features[i].pixel.x * 3 / WIDTH * 2 +
+                  (int)first.features[i].pixel.y * 2 / HEIGHT]++;
     }
     for (int i = 0; i < 6; i++) {
-        assert_between(in_region[i / 2][i % 2], 8, 20);
+        assert_between(in_region[i], 8, 20);
     }
     show_plainly(&follower, 1, 1);
     expect_true(&follower, &first, 1.0f, 72, 0.06);
