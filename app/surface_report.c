@@ -1,14 +1,24 @@
 #include "app/surface_report.h"
 
+#include "base/path.h"
+#include "pointcloud/filled.h"
 #include "pointcloud/measure/mesh_size.h"
 
 bool report_mesh(Job *job, Error *error) {
-    const Cloud *mesh = &job->cloud;
+    Cloud *mesh = &job->cloud;
     Report *report = job->report;
     MeshSize size;
     device_stage(job->device, "measure");
     if (!mesh_size(mesh, &size, error)) {
         return false;
+    }
+    /* STL has its faces' normals, and nobody should be warned of losing a mark that no vertex has. */
+    const char *output = job->request->output;
+    if (output && path_has_extension(output, ".stl")) {
+        cloud_remove_column(mesh, NORMAL_COLUMN.name);
+    }
+    if (output && !path_has_extension(output, ".ply") && size.filled_area == 0.0) {
+        cloud_remove_column(mesh, FILLED_COLUMN.name);
     }
     report_number(report, "vertices", mesh->count);
     report_number(report, "triangles", mesh->triangle_count);

@@ -19,5 +19,5 @@
     "vertices, triangles, area, closed, and for a closed mesh volume and filled_share, the share of its " \
     "area that no scan saw"
 
-/* Reports the counts and the size of job->cloud. */
+/* Reports the counts and the size of job->cloud, and drops columns that the output has no use for. */
 bool report_mesh(Job *job, Error *error);

@@ -5,13 +5,14 @@
 
 enum {
     FACINGS = 6, /* The axis that a normal is nearest to, and its sign. */
+    BLOCK_ROWS = 16,
     OFFSET_STEPS = 4096,
     NORMAL_STEPS = 4096,
     WEIGHT_BITS = 38,
 };
 
 /* Integers, so that the order of adding does not matter. They hold 16 million points in one cell. */
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     uint64_t weight_count; /* The weights in the low WEIGHT_BITS, and the points above. */
     uint64_t offset[3];    /* Weighted, from the voxel's corner. */
     uint64_t normal[3];    /* Weighted, in two's complement. */
@@ -27,3 +28,8 @@ typedef struct {
     uint32_t count;
 } CellBlock;
 ASSERT_SIZE(CellBlock, 56);
+
+/* For a kernel whose items are the rows of blocks: the four voxels of one. */
+PORTABLE uint64_t row_mask(uint32_t item) {
+    return 0xFULL << BLOCK_SIDE * (item % BLOCK_ROWS);
+}

@@ -3,5 +3,5 @@
 
 CUDA_ENTRY(mark_point, CellArgs)
 CUDA_ENTRY(lay_out_block, CellArgs)
-CUDA_ENTRY(move_block, CellArgs)
+CUDA_ENTRY(move_cells, CellArgs)
 CUDA_ENTRY(add_point, CellArgs)

@@ -7,7 +7,8 @@
 enum {
     USUAL_WEIGHT = 256,
     MAX_WEIGHT = 16383, /* Eight times as precise as usual. A sigma below that is not believed. */
-    CELL_BITS = 9,      /* Facing and voxel. */
+    LONGEST_RUN = 16,
+    CELL_BITS = 9, /* Facing and voxel. */
 };
 
 #define NO_CELL UINT32_MAX
@@ -28,9 +29,10 @@ typedef struct {
     Mat3 rotation;
     Vec3 pivot, shift; /* The anchor as the view stores it, and what float32 rounded off that, in voxels. */
     float voxels_per_unit, usual_sigma;
-    uint32_t old_block_count;
+    uint32_t old_block_count, point_count;
+    uint32_t unused;
 } CellArgs;
-ASSERT_SIZE(CellArgs, 208);
+ASSERT_SIZE(CellArgs, 216);
 
 PORTABLE Vec3 place_in_grid(const CellArgs *args, uint32_t i) {
     const Vec3 turned = mat3_apply(args->rotation, vec3_sub(args->positions[i], args->pivot));
@@ -111,17 +113,21 @@ PORTABLE void lay_out_block(const CellArgs *args, uint32_t slot) {
 }
 
 /* Into sums that are zeroed. */
-PORTABLE void move_block(const CellArgs *args, uint32_t number) {
-    const CellBlock *old = &args->old_layout[number];
-    const CellBlock *block = &args->layout[number];
+PORTABLE void move_cells(const CellArgs *args, uint32_t item) {
+    const CellBlock *old = &args->old_layout[item / BLOCK_ROWS];
+    const CellBlock *block = &args->layout[item / BLOCK_ROWS];
     uint32_t from = old->first;
-    uint32_t first = block->first;
+    uint32_t to = block->first;
     for (int facing = 0; facing < FACINGS; facing++) {
-        for (uint64_t rest = old->masks[facing]; rest; rest &= rest - 1) {
-            args->sums[first + voxels_before(block->masks[facing], first_voxel(rest))] =
-                args->old_sums[from++];
+        const uint64_t old_mask = old->masks[facing];
+        const uint64_t mask = block->masks[facing];
+        for (uint64_t rest = old_mask & row_mask(item); rest; rest &= rest - 1) {
+            const uint32_t voxel = first_voxel(rest);
+            args->sums[to + voxels_before(mask, voxel)] =
+                args->old_sums[from + voxels_before(old_mask, voxel)];
         }
-        first += count_voxels(block->masks[facing]);
+        from += count_voxels(old_mask);
+        to += count_voxels(mask);
     }
 }
 
@@ -166,14 +172,13 @@ PORTABLE CellSums *sums_of_cell(const CellArgs *args, uint32_t cell) {
     return &args->sums[index];
 }
 
+/* Adds points that share a cell. */
+PORTABLE void add_run(const CellArgs *args, uint32_t begin, uint32_t end, CellSums *sums) {
 #ifdef __CUDACC__
-PORTABLE void add_point(const CellArgs *args, uint32_t i) {
-    if (args->cells[i] == NO_CELL) {
-        return;
-    }
     CellSums own = {};
-    sum_point(args, i, &own);
-    CellSums *sums = sums_of_cell(args, args->cells[i]);
+    for (uint32_t i = begin; i < end; i++) {
+        sum_point(args, i, &own);
+    }
     atomic_add64(&sums->weight_count, own.weight_count);
     for (int axis = 0; axis < 3; axis++) {
         atomic_add64(&sums->offset[axis], own.offset[axis]);
@@ -183,22 +188,25 @@ PORTABLE void add_point(const CellArgs *args, uint32_t i) {
         atomic_add64(&sums->red_green, own.red_green);
         atomic_add64(&sums->blue_count, own.blue_count);
     }
-}
 #else
-PORTABLE void add_points(const CellArgs *args, uint32_t begin, uint32_t end) {
-    for (uint32_t i = begin; i < end;) {
-        const uint32_t cell = args->cells[i];
-        if (cell == NO_CELL) {
-            i++;
-            continue;
-        }
-        CellSums *sums = sums_of_cell(args, cell);
-        while (__atomic_exchange_n(&sums->lock, 1, __ATOMIC_ACQUIRE)) {
-        }
-        for (; i < end && args->cells[i] == cell; i++) {
-            sum_point(args, i, sums);
-        }
-        __atomic_store_n(&sums->lock, 0, __ATOMIC_RELEASE);
+    while (__atomic_exchange_n(&sums->lock, 1, __ATOMIC_ACQUIRE)) {
     }
-}
+    for (uint32_t i = begin; i < end; i++) {
+        sum_point(args, i, sums);
+    }
+    __atomic_store_n(&sums->lock, 0, __ATOMIC_RELEASE);
 #endif
+}
+
+/* The first point of a run adds all of it. */
+PORTABLE void add_point(const CellArgs *args, uint32_t i) {
+    const uint32_t cell = args->cells[i];
+    if (cell == NO_CELL || (i % LONGEST_RUN && args->cells[i - 1] == cell)) {
+        return;
+    }
+    uint32_t end = i + 1;
+    while (end % LONGEST_RUN && end < args->point_count && args->cells[end] == cell) {
+        end++;
+    }
+    add_run(args, i, end, sums_of_cell(args, cell));
+}

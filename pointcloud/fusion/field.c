@@ -43,7 +43,7 @@ bool field_compute(DistanceField *field, Device *device, const CellStore *cells,
                       .sums = cells->sums,
                       .surfels = scratch_alloc(&scratch, blocks_roomy(cells->count) * sizeof(Surfel)),
                       .cell_block_count = cells->block_count};
-    LAUNCH(average_cells, device, FACINGS * cells->block_count, &args);
+    LAUNCH(average_cells, device, BLOCK_ROWS * cells->block_count, &args);
     bool computed = blocks_claim(&field->blocks, device, NODE_BLOCKS_PER_CELL_BLOCK * cells->block_count,
                                  launch_claims, &args, error);
     if (computed) {

@@ -9,12 +9,21 @@
 #include "pointcloud/fusion/cell_sums.h"
 #include "pointcloud/fusion/nodes.h"
 
-/* A node is past the border of what was seen if the cells' centre lies this many voxels to one side. */
+/* A node is past the border of what was seen if the cells' centre lies this many voxels to one side. Farther
+ * from the surface its normal is less sure, and more is allowed. */
 #define MAX_SIDEWAYS 1.0f
 /* Fewer points within reach of a node are strays. */
 #define MIN_SUPPORT 3.0f
 /* A cell with so many points has a full say in which surface is nearest, however many the far side has. */
 #define FULL_SAY 4.0f
+
+enum {
+    RUN_BITS = 9,
+    RUN_MASK = (1 << RUN_BITS) - 1,
+    LIST_END = 8 << RUN_BITS,
+    LIST_CAPACITY = NODE_LANES == 1 ? 64 : 256,
+    LIST_STRIDE = NODE_LANES == 1 ? THREADS_PER_BLOCK : 1,
+};
 
 /* The means of one cell. */
 typedef struct __attribute__((aligned(16))) {
@@ -63,15 +72,16 @@ PORTABLE Surfel surfel_of(const CellSums *sums, uint32_t voxel) {
     return surfel;
 }
 
-/* An item is one facing of a block. */
 PORTABLE void average_cells(const FieldArgs *args, uint32_t item) {
-    const CellBlock *block = &args->layout[item / FACINGS];
-    uint32_t index = block->first;
-    for (uint32_t earlier = 0; earlier < item % FACINGS; earlier++) {
-        index += count_voxels(block->masks[earlier]);
-    }
-    for (uint64_t rest = block->masks[item % FACINGS]; rest; rest &= rest - 1, index++) {
-        args->surfels[index] = surfel_of(&args->sums[index], first_voxel(rest));
+    const CellBlock *block = &args->layout[item / BLOCK_ROWS];
+    uint32_t first = block->first;
+    for (int facing = 0; facing < FACINGS; facing++) {
+        const uint64_t mask = block->masks[facing];
+        for (uint64_t rest = mask & row_mask(item); rest; rest &= rest - 1) {
+            const uint32_t index = first + voxels_before(mask, first_voxel(rest));
+            args->surfels[index] = surfel_of(&args->sums[index], first_voxel(rest));
+        }
+        first += count_voxels(mask);
     }
 }
 
@@ -127,25 +137,54 @@ PORTABLE void add_distance(NodeSums *sums, const Surfel *shared, Vec3 place) {
     }
 }
 
-PORTABLE void visit_surfels(const FieldArgs *args, uint32_t number, uint32_t first, bool is_voting,
-                            NodeSums *sums) {
-    DO_NOT_UNROLL
-    for (uint32_t corner = 0; corner < 8; corner++) {
+/* The surfels within reach of an item, each as its run above RUN_BITS and its place in that run. Threads that
+ * go through their own lists all have work, where most would idle in a walk through the runs. */
+typedef struct {
+    uint16_t *entries; /* LIST_STRIDE apart. */
+    uint32_t count;
+    uint32_t next; /* The entry to go on from, if they did not all fit. */
+} NearList;
+
+PORTABLE Vec3 run_shift(uint32_t run) {
+    const float low = -FIELD_RADIUS;
+    const float high = BLOCK_SIDE - FIELD_RADIUS;
+    return vec3(run & 1 ? high : low, run & 2 ? high : low, run & 4 ? high : low);
+}
+
+PORTABLE void list_near(const FieldArgs *args, uint32_t number, uint32_t first, NearList *list) {
+    list->count = 0;
+    for (; list->next < LIST_END; list->next = (list->next | RUN_MASK) + 1) {
+        const uint32_t corner = list->next >> RUN_BITS;
         const SurfelRun run = args->runs[8 * number + corner];
-        const Vec3 shift = vec3(corner & 1 ? BLOCK_SIDE - FIELD_RADIUS : -FIELD_RADIUS,
-                                corner & 2 ? BLOCK_SIDE - FIELD_RADIUS : -FIELD_RADIUS,
-                                corner & 4 ? BLOCK_SIDE - FIELD_RADIUS : -FIELD_RADIUS);
-        const Surfel *surfel = &args->surfels[run.first];
-        for (uint32_t i = 0; i < run.count; i++, surfel++) {
-            const Vec3 place = vec3_add(surfel->place, shift);
-            if (distance2_to_lanes(place, first) >= FIELD_RADIUS * FIELD_RADIUS) {
-                continue;
+        const Vec3 node = vec3_sub(place_in_block(first), run_shift(corner));
+        const uint32_t end = (corner << RUN_BITS) + run.count;
+        const Surfel *surfel = &args->surfels[run.first + (list->next & RUN_MASK)];
+        while (list->next < end) {
+            const uint32_t batch = MIN(end - list->next, LIST_CAPACITY - list->count);
+            if (batch == 0) {
+                return;
             }
-            if (is_voting) {
-                vote_for_normal(sums, surfel, place);
-            } else {
-                add_distance(sums, surfel, place);
+            UNROLL_BY_4
+            for (uint32_t i = 0; i < batch; i++, surfel++) {
+                list->entries[(size_t)list->count * LIST_STRIDE] = (uint16_t)list->next++;
+                list->count +=
+                    distance2_to_lanes(vec3_sub(surfel->place, node)) < FIELD_RADIUS * FIELD_RADIUS;
             }
+        }
+    }
+}
+
+PORTABLE void visit_listed(const FieldArgs *args, uint32_t number, const NearList *list, bool is_voting,
+                           NodeSums *sums) {
+    for (uint32_t i = 0; i < list->count; i++) {
+        const uint32_t entry = list->entries[(size_t)i * LIST_STRIDE];
+        const uint32_t run = entry >> RUN_BITS;
+        const Surfel *surfel = &args->surfels[args->runs[8 * number + run].first + (entry & RUN_MASK)];
+        const Vec3 place = vec3_add(surfel->place, run_shift(run));
+        if (is_voting) {
+            vote_for_normal(sums, surfel, place);
+        } else {
+            add_distance(sums, surfel, place);
         }
     }
 }
@@ -158,10 +197,11 @@ PORTABLE FieldNode node_of(const NodeSums *sums, int32_t lane) {
     const float share = 1.0f / sums->weight[lane];
     const Vec3 normal = lane_vector(&sums->nearest_normal, lane);
     const Vec3 sideways = vec3_cross(vec3_scale(lane_vector(&sums->offset, lane), share), normal);
-    if (vec3_dot(sideways, sideways) > MAX_SIDEWAYS * MAX_SIDEWAYS) {
+    const float distance = sums->distance[lane] * share;
+    if (vec3_dot(sideways, sideways) > square(MAX_SIDEWAYS + MAX(fabsf(distance) - 0.5f, 0.0f))) {
         return node;
     }
-    node.distance = sums->distance[lane] * share;
+    node.distance = distance;
     node.normal[0] = (int16_t)(normal.x * 32000.0f);
     node.normal[1] = (int16_t)(normal.y * 32000.0f);
     node.normal[2] = (int16_t)(normal.z * 32000.0f);
@@ -183,7 +223,18 @@ PORTABLE void compute_nodes(const FieldArgs *args, uint32_t item) {
     FOR_FEW_LANES (lane, NODE_LANES) {
         set_lane_vector(&sums.place, lane, place_in_block(first + (uint32_t)lane));
     }
-    visit_surfels(args, number, first, true, &sums);
+#ifdef __CUDACC__
+    __shared__ uint16_t entries[LIST_CAPACITY * LIST_STRIDE];
+    NearList list = {entries + threadIdx.x, 0, 0};
+#else
+    uint16_t entries[LIST_CAPACITY];
+    NearList list = {entries, 0, 0};
+#endif
+    uint32_t parts = 0;
+    for (; list.next < LIST_END; parts++) {
+        list_near(args, number, first, &list);
+        visit_listed(args, number, &list, true, &sums);
+    }
     int32_t supported = 0;
     FOR_FEW_LANES (lane, NODE_LANES) {
         const Vec3 votes = vec3_scale(lane_vector(&sums.nearest_normal, lane), 0x1p24f);
@@ -191,8 +242,12 @@ PORTABLE void compute_nodes(const FieldArgs *args, uint32_t item) {
                         vec3_scale(votes, 1.0f / sqrtf(vec3_dot(votes, votes) + TINY)));
         supported += sums.support[lane] >= MIN_SUPPORT;
     }
-    if (supported) {
-        visit_surfels(args, number, first, false, &sums);
+    list.next = 0;
+    for (uint32_t part = 0; supported && part < parts; part++) {
+        if (parts > 1) {
+            list_near(args, number, first, &list);
+        }
+        visit_listed(args, number, &list, false, &sums);
     }
     for (int32_t lane = 0; lane < NODE_LANES; lane++) {
         args->field.nodes[index + (uint32_t)lane] = node_of(&sums, lane);

@@ -68,12 +68,13 @@ PORTABLE Vec3 first_node_place(BlockKey key) {
     return vec3_add(block_corner(key), vec3(FIELD_RADIUS, FIELD_RADIUS, FIELD_RADIUS));
 }
 
-/* The square of the distance from a place to the box about the nodes of one item. */
-PORTABLE float distance2_to_lanes(Vec3 place, uint32_t first) {
-    const float half = NODE_LANES == 1 ? 0.0f : 1.5f;
-    const Vec3 offset = vec3_sub(place, place_in_block(first));
-    const float x = fabsf(offset.x - half) - half;
-    const float y = fabsf(offset.y - half) - half;
+/* The square of the distance to the box about an item's nodes, from a place at `offset` from the first. */
+PORTABLE float distance2_to_lanes(Vec3 offset) {
+    if (NODE_LANES == 1) {
+        return vec3_dot(offset, offset);
+    }
+    const float x = fabsf(offset.x - 1.5f) - 1.5f;
+    const float y = fabsf(offset.y - 1.5f) - 1.5f;
     return square(0.5f * (x + fabsf(x))) + square(0.5f * (y + fabsf(y))) + square(offset.z);
 }
 

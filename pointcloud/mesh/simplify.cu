@@ -2,6 +2,8 @@
 #include "pointcloud/mesh/simplify_kernel.h"
 
 CUDA_ENTRY(start_quadric, SimplifyArgs)
+CUDA_ENTRY(start_vertex, SimplifyArgs)
+CUDA_ENTRY(pin_vertex, SimplifyArgs)
 CUDA_ENTRY(classify_vertex, SimplifyArgs)
 CUDA_ENTRY(price_vertex, SimplifyArgs)
 CUDA_ENTRY(offer_edge, SimplifyArgs)

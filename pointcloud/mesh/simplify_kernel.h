@@ -33,12 +33,15 @@ typedef struct {
     uint32_t *lost; /* Triangles that go with each winner; then their prefix sum. */
     uint32_t *triangle_places;
     uint32_t *new_corners;
+    uint32_t *heirs; /* The vertex that each has merged into, or itself. */
+    uint8_t *is_pinned;
+    uint32_t *new_pins;
     float limit;
     uint32_t excess;
     uint32_t seed;
     uint32_t unused;
 } SimplifyArgs;
-ASSERT_SIZE(SimplifyArgs, 168);
+ASSERT_SIZE(SimplifyArgs, 192);
 
 PORTABLE bool blade_is_filled(const Collapsible *mesh, uint32_t vertex, Blade blade) {
     return mesh->filled && (mesh->filled[vertex] | mesh->filled[blade.next] | mesh->filled[blade.previous]);
@@ -81,9 +84,15 @@ PORTABLE void start_quadric(const SimplifyArgs *args, uint32_t vertex) {
     mesh->areas[vertex] = fan_area(&mesh->fans, mesh->positions, vertex, mesh->scale);
 }
 
+PORTABLE void start_vertex(const SimplifyArgs *args, uint32_t vertex) {
+    args->mesh.kinds[vertex] = VERTEX_FIXED;
+    args->is_stale[vertex] = true;
+    args->heirs[vertex] = vertex;
+}
+
 /* Collapses keep a sound vertex's kind, so only a fixed one is looked at again. */
 PORTABLE void classify_vertex(const SimplifyArgs *args, uint32_t vertex) {
-    if (args->is_stale[vertex] && args->mesh.kinds[vertex] == VERTEX_FIXED) {
+    if (args->is_stale[vertex] && args->mesh.kinds[vertex] == VERTEX_FIXED && !args->is_pinned[vertex]) {
         Fan fan;
         load_fan(&args->mesh.fans, vertex, &fan);
         args->mesh.kinds[vertex] = (uint8_t)kind_of_vertex(&args->mesh, vertex, &fan);
@@ -227,6 +236,7 @@ PORTABLE void collapse_edge(const SimplifyArgs *args, uint32_t vertex) {
     mesh->positions[vertex] = offer.place;
     mesh->kinds[vertex] = MAX(mesh->kinds[vertex], mesh->kinds[gone]);
     mesh->kinds[gone] = VERTEX_FIXED;
+    args->heirs[gone] = vertex;
     for (uint32_t i = mesh->fans.starts[gone]; i < mesh->fans.starts[gone + 1]; i++) {
         mesh->fans.corners[mesh->fans.uses[i]] = vertex;
     }
@@ -247,4 +257,16 @@ PORTABLE void pack_triangle(const SimplifyArgs *args, uint32_t triangle) {
 
 PORTABLE void mark_used(const SimplifyArgs *args, uint32_t vertex) {
     args->is_taken[vertex] = fan_size(&args->mesh.fans, vertex) > 0;
+}
+
+/* Pins what has merged into a vertex that `is_taken` marks. */
+PORTABLE void pin_vertex(const SimplifyArgs *args, uint32_t vertex) {
+    uint32_t heir = vertex;
+    while (args->heirs[heir] != heir) {
+        heir = args->heirs[heir];
+    }
+    if (args->is_taken[heir] && !args->is_pinned[vertex]) {
+        args->is_pinned[vertex] = true;
+        atomic_add(args->new_pins, 1);
+    }
 }
