@@ -12,6 +12,7 @@
 /* A node is past the border of what was seen if the cells' centre lies this many voxels to one side. Farther
  * from the surface its normal is less sure, and more is allowed. */
 #define MAX_SIDEWAYS 1.0f
+#define FRINGE_SIDEWAYS 0.55f
 /* Fewer points within reach of a node are strays. */
 #define MIN_SUPPORT 3.0f
 /* A cell with so many points has a full say in which surface is nearest, however many the far side has. */
@@ -202,6 +203,7 @@ PORTABLE FieldNode node_of(const NodeSums *sums, int32_t lane) {
         return node;
     }
     node.distance = distance;
+    node.is_fringe = vec3_dot(sideways, sideways) > FRINGE_SIDEWAYS * FRINGE_SIDEWAYS;
     node.normal[0] = (int16_t)(normal.x * 32000.0f);
     node.normal[1] = (int16_t)(normal.y * 32000.0f);
     node.normal[2] = (int16_t)(normal.z * 32000.0f);

@@ -76,7 +76,8 @@ PORTABLE void clear_signs(const FillArgs *args, uint32_t i) {
 }
 
 PORTABLE FieldNode filled_node(FieldNode node, float winding) {
-    if (!is_number(node.distance)) {
+    /* The ragged fringe would stand out from the membrane as a lip. */
+    if (!is_number(node.distance) || (node.is_fringe && node.distance < 0.0f && winding < 0.5f)) {
         node.distance = VOXELS_PER_WINDING * (0.5f - winding);
         node.is_filled = true;
     } else if (node.distance < -1.0f && winding < 0.5f) {

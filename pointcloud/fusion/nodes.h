@@ -24,7 +24,8 @@ typedef struct __attribute__((aligned(16))) {
     float distance; /* In voxels; negative inside the material, and NaN where it is unknown. */
     Color color;
     int16_t normal[3];
-    uint16_t is_filled;
+    uint8_t is_filled;
+    uint8_t is_fringe; /* At the very border of what was seen. */
 } FieldNode;
 ASSERT_SIZE(FieldNode, 16);
 
@@ -41,7 +42,7 @@ ASSERT_SIZE(FieldNodes, 56);
 
 PORTABLE FieldNode unknown_node(void) {
     const uint8_t grey = 160;
-    const FieldNode node = {NAN, {grey, grey, grey, 255}, {0, 0, 0}, 0};
+    const FieldNode node = {NAN, {grey, grey, grey, 255}, {0, 0, 0}, 0, 0};
     return node;
 }
 
