@@ -103,11 +103,16 @@ typedef struct {
     float support[NODE_LANES], weight[NODE_LANES], distance[NODE_LANES], colored[NODE_LANES];
 } NodeSums;
 
+/* Steps of 2^-11 keep the powers of a small one clear of subnormal numbers. */
+PORTABLE float in_steps_above_zero(float value) {
+    return (above_zero(value) + 0x1p12f) - 0x1p12f;
+}
+
 /* 1 at the node, and 0 from the radius on. It ends a little early, so that rounding cannot make the devices
  * differ about a cell that one of them has passed over. */
 PORTABLE float closeness(Vec3 offset) {
     const float value = 1.0f - vec3_dot(offset, offset) * (1.001f / (FIELD_RADIUS * FIELD_RADIUS));
-    return value > 0.02f ? value : 0.0f; /* Its powers stay clear of subnormal numbers. */
+    return in_steps_above_zero(value);
 }
 
 PORTABLE void vote_for_normal(NodeSums *sums, const Surfel *surfel, Vec3 place) {
@@ -116,7 +121,7 @@ PORTABLE void vote_for_normal(NodeSums *sums, const Surfel *surfel, Vec3 place) 
     FOR_FEW_LANES (lane, NODE_LANES) {
         const float close = closeness(vec3_sub(lane_vector(&sums->place, lane), place));
         add_to_lane(&sums->nearest_normal, lane, normal, say * square(square(square(close))));
-        sums->support[lane] += close > 0.0f ? say : 0.0f;
+        sums->support[lane] += say - above_zero(say - close * 0x1p13f);
     }
 }
 
@@ -126,7 +131,7 @@ PORTABLE void add_distance(NodeSums *sums, const Surfel *shared, Vec3 place) {
         const Vec3 offset = vec3_sub(lane_vector(&sums->place, lane), place);
         const Vec3 nearest = lane_vector(&sums->nearest_normal, lane);
         const float alike = 1.0f + vec3_dot(surfel.normal, nearest);
-        const float agreement = alike > 0.01f ? alike : 0.0f;
+        const float agreement = in_steps_above_zero(alike);
         const float part =
             surfel.weight * square(square(closeness(offset))) * (square(agreement) * agreement);
         const float weight = part * agreement;
@@ -178,6 +183,9 @@ PORTABLE void list_near(const FieldArgs *args, uint32_t number, uint32_t first, 
 PORTABLE void visit_listed(const FieldArgs *args, uint32_t number, const NearList *list, bool is_voting,
                            NodeSums *sums) {
     for (uint32_t i = 0; i < list->count; i++) {
+#ifndef __CUDACC__
+        __asm__ volatile("" ::: "memory"); /* GCC would jam two turns together, and not vectorise them. */
+#endif
         const uint32_t entry = list->entries[(size_t)i * LIST_STRIDE];
         const uint32_t run = entry >> RUN_BITS;
         const Surfel *surfel = &args->surfels[args->runs[8 * number + run].first + (entry & RUN_MASK)];

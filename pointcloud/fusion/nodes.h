@@ -69,6 +69,11 @@ PORTABLE Vec3 first_node_place(BlockKey key) {
     return vec3_add(block_corner(key), vec3(FIELD_RADIUS, FIELD_RADIUS, FIELD_RADIUS));
 }
 
+/* 0 for a negative value. A comparison here would keep GCC from vectorising the loops over lanes. */
+PORTABLE float above_zero(float value) {
+    return 0.5f * (value + fabsf(value));
+}
+
 /* The square of the distance to the box about an item's nodes, from a place at `offset` from the first. */
 PORTABLE float distance2_to_lanes(Vec3 offset) {
     if (NODE_LANES == 1) {
@@ -76,7 +81,7 @@ PORTABLE float distance2_to_lanes(Vec3 offset) {
     }
     const float x = fabsf(offset.x - 1.5f) - 1.5f;
     const float y = fabsf(offset.y - 1.5f) - 1.5f;
-    return square(0.5f * (x + fabsf(x))) + square(0.5f * (y + fabsf(y))) + square(offset.z);
+    return square(above_zero(x)) + square(above_zero(y)) + square(offset.z);
 }
 
 /* Adds an item's nodes to their block's signs, in which they are clear. */

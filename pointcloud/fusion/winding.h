@@ -86,8 +86,7 @@ PORTABLE float openness(Vec3 centre, float reach, Vec3 place) {
     const Vec3 offset = vec3_sub(centre, place);
     const float ramp =
         (1.0f - vec3_dot(offset, offset) * (1.0f / square(reach))) * (1.0f / (1.0f - FADED_AT * FADED_AT));
-    const float low = ramp > 0.0f ? ramp : 0.0f;
-    return low < 1.0f ? low : 1.0f;
+    return 1.0f - above_zero(1.0f - above_zero(ramp));
 }
 
 /* The solid angle of a pole's dipoles, which lie at `r` from the place: the Taylor series of n . r / |r|^3.

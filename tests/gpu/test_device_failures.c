@@ -62,6 +62,19 @@ static void idle_memory_gives_way_when_the_card_is_full(void **state) {
     close_without_leaks(device);
 }
 
+static void a_cap_makes_the_card_seem_small(void **state) {
+    (void)state;
+    Device *device = open_fake("good");
+    test_set_environment("NONIUS_GPU_MEMORY_MB", "10");
+    device_free(device, device_alloc(device, 7 * MB));
+    const void *in_place_of_the_idle = device_alloc(device, 4 * MB);
+    const void *too_much = device_alloc(device, 7 * MB);
+    test_set_environment("NONIUS_GPU_MEMORY_MB", NULL);
+    assert_non_null(in_place_of_the_idle);
+    assert_null(too_much);
+    close_without_leaks(device);
+}
+
 static void a_full_card_says_how_much_was_needed(void **state) {
     (void)state;
     Device *device = open_fake("memory=10000000");
@@ -131,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(closing_releases_all_that_was_made, fake_gpu_teardown),
         cmocka_unit_test_teardown(idle_memory_gives_way_when_the_card_is_full, fake_gpu_teardown),
+        cmocka_unit_test_teardown(a_cap_makes_the_card_seem_small, fake_gpu_teardown),
         cmocka_unit_test_teardown(a_full_card_says_how_much_was_needed, fake_gpu_teardown),
         cmocka_unit_test_teardown(the_first_failure_sticks, fake_gpu_teardown),
         cmocka_unit_test_teardown(a_fault_shows_at_the_next_wait, fake_gpu_teardown),

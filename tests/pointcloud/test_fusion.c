@@ -1,6 +1,7 @@
 #include "base/random.h"
 #include "pointcloud/filled.h"
 #include "pointcloud/fusion/one_cloud.h"
+#include "pointcloud/mesh/crossings.h"
 #include "pointcloud/mesh/simplify.h"
 #include "tests/support/solids.h"
 #include "tests/support/testing.h"
@@ -220,6 +221,30 @@ static void simplifying_keeps_the_shape_the_border_and_the_mark(void **state) {
     }
 }
 
+static uint32_t count_crossings(const Cloud *mesh) {
+    uint32_t count;
+    assert_succeeds(mesh_find_crossings(mesh, NULL, &count, &error), error);
+    return count;
+}
+
+static void simplifying_keeps_the_sides_of_a_thin_shell_apart(void **state) {
+    Tsdf tsdf = tsdf_start(test_device(state), 1.0);
+    Cloud inner = ball_cloud(&(Ball){.radius = 10.5, .count = 4000});
+    Vec3 *normals = cloud_column(&inner, &NORMAL_COLUMN);
+    for (uint32_t i = 0; i < inner.count; i++) {
+        normals[i] = vec3_scale(normals[i], -1.0f);
+    }
+    add(&tsdf, inner, IDENTITY);
+    add(&tsdf, ball_cloud(&(Ball){.radius = 12.0, .count = 4000}), IDENTITY);
+    Cloud mesh = finish(&tsdf, (MeshSettings){.triangles = 60});
+    assert_between(mesh.triangle_count, 8, 150);
+    assert_int_equal(check_manifold(&mesh).euler, 4);
+    assert_int_equal(count_crossings(&mesh), 0);
+    *cloud_positions(&mesh) = vec3_scale(*cloud_positions(&mesh), -2.0f);
+    CHECK(count_crossings(&mesh) > 0, "a vertex was pulled through the shell unnoticed");
+    cloud_free(&mesh);
+}
+
 static void simplifying_stops_where_the_topology_would_change(void **state) {
     Tsdf tsdf = tsdf_start(test_device(state), 1.0);
     add(&tsdf, ball_cloud(&(Ball){.radius = 3.0, .count = 400}), IDENTITY);
@@ -264,6 +289,7 @@ int main(void) {
         ON_BOTH_DEVICES(a_bare_cloud_may_be_uneven_noisy_and_have_strays),
         ON_BOTH_DEVICES(a_bare_plate_faces_outward_on_both_sides),
         ON_BOTH_DEVICES(simplifying_keeps_the_shape_the_border_and_the_mark),
+        ON_BOTH_DEVICES(simplifying_keeps_the_sides_of_a_thin_shell_apart),
         ON_BOTH_DEVICES(simplifying_stops_where_the_topology_would_change),
         ON_BOTH_DEVICES(what_gives_no_surface_is_named),
     };
