@@ -1,10 +1,7 @@
 #include "pointcloud/align/assembly.h"
+#include "pointcloud/align/evidence.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-/* Past this, surfaces that overlap are not of one object in one pose. */
-static const double GROSS_CONFLICT = 0.1;
 
 static Pose starting_pose(const AlignStart *start, int view) {
     return start->poses ? start->poses[view] : (Pose){mat3d_identity(), {0, 0, 0}};
@@ -54,15 +51,14 @@ static void mark_placed(const Assembly *assembly, Alignment *alignment) {
 
 /* A pair that shares too little to be judged is left out. One that is refused for its conflict stays. */
 static void keep_telling_pairs(Alignment *alignment) {
-    const double least_overlap = 0.2;
+
     int kept = 0;
     for (int i = 0; i < alignment->pair_count; i++) {
         AlignedPair pair = alignment->pairs[i];
         pair.is_ambiguous &= pair.fit.slide_count == 0;
         pair.grade = pair.is_ambiguous ? MIN(pair.grade, GRADE_FAIR) : pair.grade;
         if (alignment->is_placed[pair.fixed] && alignment->is_placed[pair.moving] &&
-            (pair.grade != GRADE_REFUSED ||
-             (pair.conflict > GROSS_CONFLICT && pair.fit.overlap > least_overlap))) {
+            (pair.grade != GRADE_REFUSED || is_contradiction(pair.fit.overlap, pair.conflict))) {
             alignment->pairs[kept++] = pair;
         }
     }
@@ -134,81 +130,4 @@ void alignment_free(Alignment *alignment) {
     free(alignment->is_placed);
     free(alignment->pairs);
     *alignment = (Alignment){0};
-}
-
-static bool name_unplaced(const Alignment *alignment, const char *const *names, Error *error) {
-    char list[MESSAGE_CAPACITY / 2] = "";
-    int count = 0;
-    for (int view = 0; view < alignment->view_count; view++) {
-        const size_t length = strlen(list);
-        if (!alignment->is_placed[view]) {
-            snprintf(list + length, sizeof list - length, "%s%s", count++ ? ", " : "", names[view]);
-        }
-    }
-    if (count == 0) {
-        return true;
-    }
-    const char *advice = "scan with more overlap, or give picked points or rough poses";
-    if (count == alignment->view_count - 1) {
-        return FAIL(error,
-                    "%s and %s do not fit together: they overlap too little, or show different things; %s",
-                    names[0], count == 1 ? list : "the other scans", advice);
-    }
-    return FAIL(error,
-                "no place beside the other scans was found for %s, which may overlap them too little or "
-                "show something else; %s",
-                list, advice);
-}
-
-static void warn_of_slide(const AlignedPair *pair, const char *const *names, Warnings *warnings) {
-    const Slide *slide = &pair->fit.slides[0];
-    warnings_add(
-        warnings,
-        "%s can slide on %s in %d of 6 ways, such as %s (%.2f, %.2f, %.2f): what they share is flat or "
-        "symmetric, so check the pose, or scan more of the shape",
-        names[pair->moving], names[pair->fixed], pair->fit.slide_count,
-        slide->is_turn ? "a turn about" : "a shift along", slide->direction.x, slide->direction.y,
-        slide->direction.z);
-}
-
-/* A view is as sure as its best pair. */
-static void warn_of_view(const Alignment *alignment, int view, const char *const *names, Warnings *warnings) {
-    const AlignedPair *best = NULL;
-    for (const AlignedPair *pair = alignment->pairs; pair < alignment->pairs + alignment->pair_count;
-         pair++) {
-        if ((pair->fixed == view || pair->moving == view) && pair->grade != GRADE_REFUSED &&
-            (!best || pair->fit.slide_count < best->fit.slide_count ||
-             (pair->fit.slide_count == best->fit.slide_count && pair->grade > best->grade))) {
-            best = pair;
-        }
-    }
-    if (best && best->fit.slide_count > 0) {
-        warn_of_slide(best, names, warnings);
-    } else if (best && best->grade == GRADE_POOR) {
-        warnings_add(warnings, "%s fits %s poorly, with %.0f%% overlap and %.0f%% conflict; check the result",
-                     names[best->moving], names[best->fixed], 100.0 * best->fit.overlap,
-                     100.0 * best->conflict);
-    }
-}
-
-bool alignment_check(const Alignment *alignment, const char *const *names, Warnings *warnings, Error *error) {
-    if (!name_unplaced(alignment, names, error)) {
-        return false;
-    }
-    for (int i = 0; i < alignment->pair_count; i++) {
-        const AlignedPair *pair = &alignment->pairs[i];
-        if (pair->is_ambiguous) {
-            warnings_add(warnings,
-                         "%s fits %s in more than one pose, as a symmetric shape does; if this is the "
-                         "wrong one, give picked points or rough poses",
-                         names[pair->moving], names[pair->fixed]);
-        } else if (pair->grade == GRADE_REFUSED) {
-            warnings_add(warnings, "%s contradicts %s; the part may have changed, or a scan is misplaced",
-                         names[pair->moving], names[pair->fixed]);
-        }
-    }
-    for (int view = 0; view < alignment->view_count; view++) {
-        warn_of_view(alignment, view, names, warnings);
-    }
-    return true;
 }

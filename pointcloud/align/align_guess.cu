@@ -3,4 +3,4 @@
 
 CUDA_ENTRY(tile_feature, TileArgs)
 CUDA_ENTRY(match_feature, GuessArgs)
-CUDA_ENTRY(guess_pose, GuessArgs)
+CUDA_BLOCK_ENTRY(guess_pose, GuessArgs, Ballot)

@@ -123,6 +123,10 @@ double evidence_conflict(const Evidence *evidence) {
     return evidence->agreeing_area > 0.0 ? evidence->conflicting_area / evidence->agreeing_area : 1.0;
 }
 
+bool is_contradiction(double overlap, double conflict) {
+    return overlap > GRADES[GRADE_FAIR].least_overlap && conflict > GRADES[GRADE_POOR].most_conflict;
+}
+
 double evidence_score(const Evidence *evidence) {
     return evidence->agreeing_area / (1.0 + evidence_conflict(evidence) / USUAL_CONFLICT);
 }

@@ -25,6 +25,8 @@ bool contacts_weigh(Device *device, const Contact *contacts, uint32_t count, flo
 
 /* Conflicting over agreeing area. */
 double evidence_conflict(const Evidence *evidence);
+/* Whether the surfaces overlap widely, and are clearly not of one object in one pose. */
+bool is_contradiction(double overlap, double conflict);
 /* Ranks the poses of one pair. */
 double evidence_score(const Evidence *evidence);
 AlignGrade evidence_grade(const Evidence *evidence, int slide_count);

@@ -11,7 +11,7 @@
 
 KERNEL(align_guess, tile_feature, TileArgs)
 KERNEL(align_guess, match_feature, GuessArgs)
-KERNEL(align_guess, guess_pose, GuessArgs)
+BLOCK_KERNEL(align_guess, guess_pose, GuessArgs, Ballot)
 
 enum {
     MOST_QUERIES = 2500, /* Each way. */
@@ -134,10 +134,10 @@ bool guess_contacts(const Landmarks *fixed, const Landmarks *moving, float sign,
     if (!guesses) {
         return FAIL_MEMORY(error);
     }
-    args.matches = scratch_alloc(&scratch, args.match_count * sizeof(Match));
+    args.matches = scratch_zeroed(&scratch, divide_up(args.match_count, TILE_FEATURES) * sizeof(MatchTile));
     args.guesses = scratch_alloc(&scratch, args.guess_count * sizeof(Guess));
     LAUNCH(match_feature, scratch.device, args.match_count, &args);
-    LAUNCH(guess_pose, scratch.device, args.guess_count, &args);
+    LAUNCH_BLOCKS(guess_pose, scratch.device, args.guess_count, &args);
     device_download(scratch.device, guesses, args.guesses, args.guess_count * sizeof *guesses);
     scratch_release(&scratch);
     const Contact model = {.fixed = fixed->surface,

@@ -6,7 +6,7 @@
 #include "pointcloud/fpfh_kernel.h"
 
 enum {
-    TILE_FEATURES = 16,
+    TILE_FEATURES = LEAF_CAPACITY,
     TURN_BINS = 24,
 };
 
@@ -36,11 +36,34 @@ PORTABLE void tile_feature(const TileArgs *args, uint32_t i) {
     }
 }
 
-typedef struct __attribute__((aligned(16))) {
+typedef struct {
     Vec3 fixed, moving;
     Vec3 fixed_normal, moving_normal;
 } Match;
-ASSERT_SIZE(Match, 48);
+
+typedef struct {
+    float x[TILE_FEATURES], y[TILE_FEATURES], z[TILE_FEATURES];
+} VectorTile;
+
+typedef struct __attribute__((aligned(16))) {
+    VectorTile fixed, moving, fixed_normal, moving_normal;
+} MatchTile;
+
+PORTABLE Vec3 tile_vector(const VectorTile *tile, uint32_t lane) {
+    return vec3(tile->x[lane], tile->y[lane], tile->z[lane]);
+}
+
+PORTABLE void tile_set_vector(VectorTile *tile, uint32_t lane, Vec3 vector) {
+    tile->x[lane] = vector.x;
+    tile->y[lane] = vector.y;
+    tile->z[lane] = vector.z;
+}
+
+PORTABLE Match tile_match(const MatchTile *tile, uint32_t lane) {
+    const Match match = {tile_vector(&tile->fixed, lane), tile_vector(&tile->moving, lane),
+                         tile_vector(&tile->fixed_normal, lane), tile_vector(&tile->moving_normal, lane)};
+    return match;
+}
 
 typedef struct {
     Mat3 rotation;
@@ -51,7 +74,7 @@ ASSERT_SIZE(Guess, 52);
 
 typedef struct {
     Features fixed, moving;
-    Match *matches;
+    MatchTile *matches;
     Guess *guesses;
     uint32_t forward_count; /* Matches that start from a moving point; the rest start from a fixed one. */
     uint32_t match_count;
@@ -112,9 +135,12 @@ PORTABLE void match_feature(const GuessArgs *args, uint32_t i) {
     const uint32_t other = most_alike(is_forward ? &args->fixed : &args->moving, feature);
     const uint32_t fixed = is_forward ? other : index;
     const uint32_t moving = is_forward ? index : other;
-    const Match match = {args->fixed.positions[fixed], args->moving.positions[moving],
-                         args->fixed.normals[fixed], vec3_scale(args->moving.normals[moving], args->sign)};
-    args->matches[i] = match;
+    MatchTile *tile = &args->matches[i / TILE_FEATURES];
+    tile_set_vector(&tile->fixed, i % TILE_FEATURES, args->fixed.positions[fixed]);
+    tile_set_vector(&tile->moving, i % TILE_FEATURES, args->moving.positions[moving]);
+    tile_set_vector(&tile->fixed_normal, i % TILE_FEATURES, args->fixed.normals[fixed]);
+    tile_set_vector(&tile->moving_normal, i % TILE_FEATURES,
+                    vec3_scale(args->moving.normals[moving], args->sign));
 }
 
 PORTABLE Mat3 frame_about(Vec3 normal) {
@@ -123,58 +149,76 @@ PORTABLE Mat3 frame_about(Vec3 normal) {
     return frame;
 }
 
-/* The cosine and sine of the turn that a match asks for, times the weight of its vote; or zeros. */
-PORTABLE Vec2 vote_of(const Match *voter, const Match *seed, const Mat3 *fixed_frame,
-                      const Mat3 *moving_frame, float voxel) {
-    const Vec2 none = vec2(0.0f, 0.0f);
-    const Vec3 to_fixed = vec3_sub(voter->fixed, seed->fixed);
-    const Vec3 to_moving = vec3_sub(voter->moving, seed->moving);
-    const float length = vec3_length(to_fixed);
-    if (!(fabsf(length - vec3_length(to_moving)) < 1.5f * voxel)) {
-        return none;
-    }
-    const Vec3 a = mat3_apply(*moving_frame, to_moving);
-    const Vec3 b = mat3_apply(*fixed_frame, to_fixed);
-    const Vec2 turn = vec2(a.x * b.x + a.y * b.y, a.x * b.y - a.y * b.x);
-    const float size = sqrtf(square(turn.x) + square(turn.y));
-    if (!(fabsf(a.z - b.z) < voxel + 0.12f * length) || size < square(3.0f * voxel)) {
-        return none;
-    }
-    const Vec2 unit = vec2(turn.x / size, turn.y / size);
-    const Vec3 m = mat3_apply(*moving_frame, voter->moving_normal);
-    const Vec3 turned = vec3(unit.x * m.x - unit.y * m.y, unit.y * m.x + unit.x * m.y, m.z);
+/* The votes of a tile: the cosine and sine of the turn that each match asks for, and its weight.
+ * Returns a bit for each that counts. It has no branch, so it vectorises. */
+PORTABLE uint32_t tile_votes(const MatchTile *tile, const Match *seed, Mat3 fixed_frame, Mat3 moving_frame,
+                             float voxel, VectorTile *votes) {
     const float least_cosine = 0.9f;
-    if (!(vec3_dot(turned, mat3_apply(*fixed_frame, voter->fixed_normal)) > least_cosine)) {
-        return none;
+    const float per_area = 1.0f / square(voxel);
+    float faults[TILE_FEATURES];
+    FOR_FEW_LANES (lane, TILE_FEATURES) {
+        const Match voter = tile_match(tile, lane);
+        const Vec3 a = mat3_apply(moving_frame, vec3_sub(voter.moving, seed->moving));
+        const Vec3 b = mat3_apply(fixed_frame, vec3_sub(voter.fixed, seed->fixed));
+        const float length = square_root(vec3_dot(b, b) + TINY);
+        const Vec2 turn = vec2(a.x * b.x + a.y * b.y, a.x * b.y - a.y * b.x);
+        const Vec2 in_voxels = vec2(turn.x * per_area, turn.y * per_area);
+        const float size = square_root(square(in_voxels.x) + square(in_voxels.y) + TINY);
+        const float shrink = reciprocal(size);
+        const Vec2 unit = vec2(in_voxels.x * shrink, in_voxels.y * shrink);
+        const Vec3 m = mat3_apply(moving_frame, voter.moving_normal);
+        const Vec3 turned = vec3(unit.x * m.x - unit.y * m.y, unit.y * m.x + unit.x * m.y, m.z);
+        const bool counts = (fabsf(length - square_root(vec3_dot(a, a) + TINY)) < 1.5f * voxel) &
+                            (fabsf(a.z - b.z) < voxel + 0.12f * length) & (size > square(3.0f)) &
+                            (vec3_dot(turned, mat3_apply(fixed_frame, voter.fixed_normal)) > least_cosine);
+        faults[lane] = counts ? 0.0f : 1.0f;
+        /* Within one flat, any two matches pass these tests. */
+        const float weight = (m.z > 0.98f) & (fabsf(a.z) < voxel) ? 0.15f : 1.0f;
+        tile_set_vector(votes, lane, vec3(unit.x, unit.y, weight));
     }
-    /* Within one flat, any two matches pass these tests. */
-    const float weight = m.z > 0.98f && fabsf(a.z) < voxel ? 0.15f : 1.0f;
-    return vec2(weight * unit.x, weight * unit.y);
+    return mask_up_to(faults, TILE_FEATURES, 0.0f);
 }
 
-PORTABLE void guess_pose(const GuessArgs *args, uint32_t i) {
-    const Match seed = args->matches[spread_index(i, args->guess_count, args->match_count)];
-    const Mat3 fixed_frame = frame_about(seed.fixed_normal);
-    const Mat3 moving_frame = frame_about(seed.moving_normal);
-    Vec2 bins[TURN_BINS] = {{0.0f, 0.0f}};
-    for (uint32_t j = 0; j < args->match_count; j++) {
-        const Vec2 vote = vote_of(&args->matches[j], &seed, &fixed_frame, &moving_frame, args->voxel);
-        if (vote.x != 0.0f || vote.y != 0.0f) {
-            Vec2 *bin = &bins[(uint32_t)(TURN_BINS * (atan2_turns(vote.y, vote.x) + 1.0f)) % TURN_BINS];
-            *bin = vec2(bin->x + vote.x, bin->y + vote.y);
-        }
+/* The votes for each range of turns, as a vector. They are whole numbers, so that their order is of no
+ * account. */
+typedef struct {
+    int32_t sums[TURN_BINS][2];
+} Ballot;
+
+PORTABLE void cast_vote(Ballot *ballot, Vec3 vote) {
+    const float steps = 1024.0f;
+    int32_t *sum = ballot->sums[(uint32_t)(TURN_BINS * (atan2_turns(vote.y, vote.x) + 1.0f)) % TURN_BINS];
+    const int32_t parts[2] = {(int32_t)(steps * vote.z * vote.x), (int32_t)(steps * vote.z * vote.y)};
+    for (int i = 0; i < 2; i++) {
+#ifdef __CUDACC__
+        atomicAdd(&sum[i], parts[i]);
+#else
+        sum[i] += parts[i];
+#endif
     }
-    Guess guess = {fixed_frame, seed.fixed, 0.0f};
-    Vec2 turn = vec2(1.0f, 0.0f);
+}
+
+/* Returns the votes of the best two neighbouring bins. */
+PORTABLE float winning_turn(const Ballot *ballot, Vec2 *turn) {
+    float most = 0.0f;
+    *turn = vec2(1.0f, 0.0f);
     for (int bin = 0; bin < TURN_BINS; bin++) {
-        const Vec2 next = bins[(bin + 1) % TURN_BINS];
-        const Vec2 both = vec2(bins[bin].x + next.x, bins[bin].y + next.y);
+        const int32_t *next = ballot->sums[(bin + 1) % TURN_BINS];
+        const Vec2 both =
+            vec2((float)(ballot->sums[bin][0] + next[0]), (float)(ballot->sums[bin][1] + next[1]));
         const float votes = sqrtf(square(both.x) + square(both.y));
-        if (votes > guess.votes) {
-            guess.votes = votes;
-            turn = vec2(both.x / votes, both.y / votes);
+        if (votes > most) {
+            most = votes;
+            *turn = vec2(both.x / votes, both.y / votes);
         }
     }
+    return most;
+}
+
+PORTABLE Guess elected_guess(const Ballot *ballot, const Match *seed, Mat3 fixed_frame, Mat3 moving_frame) {
+    Vec2 turn;
+    Guess guess;
+    guess.votes = winning_turn(ballot, &turn);
     const Vec3 *m = moving_frame.rows;
     const Vec3 x = vec3_sub(vec3_scale(m[0], turn.x), vec3_scale(m[1], turn.y));
     const Vec3 y = vec3_cross(m[2], x);
@@ -186,6 +230,27 @@ PORTABLE void guess_pose(const GuessArgs *args, uint32_t i) {
         guess.rotation.rows[row] =
             vec3_add(vec3_add(vec3_scale(x, c.x), vec3_scale(y, c.y)), vec3_scale(m[2], c.z));
     }
-    guess.shift = vec3_sub(seed.fixed, mat3_apply(guess.rotation, seed.moving));
-    args->guesses[i] = guess;
+    guess.shift = vec3_sub(seed->fixed, mat3_apply(guess.rotation, seed->moving));
+    return guess;
+}
+
+PORTABLE void guess_pose(const GuessArgs *args, Ballot *ballot, uint32_t i) {
+    const uint32_t index = spread_index(i, args->guess_count, args->match_count);
+    const Match seed = tile_match(&args->matches[index / TILE_FEATURES], index % TILE_FEATURES);
+    const Mat3 fixed_frame = frame_about(seed.fixed_normal);
+    const Mat3 moving_frame = frame_about(seed.moving_normal);
+    FOR_BLOCK (bin, TURN_BINS) {
+        ballot->sums[bin][0] = ballot->sums[bin][1] = 0;
+    }
+    FOR_BLOCK (tile, divide_up(args->match_count, TILE_FEATURES)) {
+        VectorTile votes;
+        uint32_t mask =
+            tile_votes(&args->matches[tile], &seed, fixed_frame, moving_frame, args->voxel, &votes);
+        for (; mask; mask &= mask - 1) {
+            cast_vote(ballot, tile_vector(&votes, trailing_zeros(mask)));
+        }
+    }
+    FOR_BLOCK (once, 1) {
+        args->guesses[i] = elected_guess(ballot, &seed, fixed_frame, moving_frame);
+    }
 }

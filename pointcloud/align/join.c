@@ -113,7 +113,8 @@ static Member moved_by(const Joiner *joiner, const Link *link, Member member) {
     return member;
 }
 
-/* Sums the evidence of the pairs between the two groups, or of an even choice of them. */
+/* Sums the evidence of the pairs between the two groups, or of an even choice of them. One pair that is a
+ * contradiction outweighs all that agree. */
 static bool weigh_link(Joiner *joiner, const Link *link, Evidence *total, Error *error) {
     const Assembly *assembly = joiner->assembly;
     const int fixed_group = group_of(joiner, link->fixed);
@@ -140,7 +141,9 @@ static bool weigh_link(Joiner *joiner, const Link *link, Evidence *total, Error 
     }
     for (uint32_t i = 0; i < count; i++) {
         total->agreeing_area += joiner->evidence[i].agreeing_area;
-        total->conflicting_area += joiner->evidence[i].conflicting_area;
+        const Evidence *pair = &joiner->evidence[i];
+        total->conflicting_area +=
+            is_contradiction(pair->overlap, evidence_conflict(pair)) ? INFINITY : pair->conflicting_area;
     }
     return true;
 }

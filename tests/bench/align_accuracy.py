@@ -6,14 +6,22 @@ align_accuracy.py NONIUS FOLDER [SEED]
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
-import open3d as o3d
 
 
 def apply(matrix, points):
     return points @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def points_of(nonius, path):
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder) / "points.xyz"
+        subprocess.run([nonius, "convert", path, "-o", text], check=True, capture_output=True)
+        points = np.loadtxt(text, usecols=(0, 1, 2))
+    return points[np.isfinite(points).all(axis=1)]
 
 
 def true_poses(folder):
@@ -28,7 +36,7 @@ def main(nonius, folder, seed="0"):
     names = np.random.default_rng(int(seed)).permutation(sorted(truth))
     command = [nonius, "align", *(folder / name for name in names), "--json"]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    part = np.asarray(o3d.io.read_point_cloud(str(folder / "casting.ply")).points)
+    part = points_of(nonius, folder / "casting.ply")
     errors = []
     for name, matrix in zip(names, report["transforms"], strict=True):
         moved = apply(truth[names[0]] @ np.reshape(matrix, (4, 4)) @ np.linalg.inv(truth[name]), part)

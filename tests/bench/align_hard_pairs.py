@@ -2,8 +2,8 @@
 
     align_hard_pairs.py NONIUS DATA/clouds [TRIALS [KIND...]]
 
-The real scans are cut, thinned and spoiled here. The machined parts are unions of boxes and cylinders, seen from
-random directions. Each pair is written as bare points, so no viewpoint, grid or normal helps.
+The real scans are cut, thinned and spoiled here. The machined parts are unions of boxes and cylinders.
+Each pair is written as bare points, so no viewpoint, grid or normal helps.
 """
 
 import json
@@ -14,8 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import open3d as o3d
-from align_accuracy import apply
+from align_accuracy import apply, points_of
 from bare_ply import write_ply
 from scipy.spatial.transform import Rotation
 
@@ -28,7 +27,7 @@ def random_pose(random, size):
 
 
 def machined_part(random):
-    """A block about 110 mm long, with steps and bosses: the middle, half size and round axis of each solid."""
+    """A block with steps and bosses, in mm: the middle, half size and round axis of each solid."""
     half = random.uniform((45, 25, 10), (65, 40, 20))
     solids = [(np.zeros(3), half, None)]
     for _ in range(9):
@@ -88,11 +87,11 @@ def machined_pair(random, step_degrees, downs=(None, None)):
     )
 
 
-def kinds(data):
+def kinds(nonius, data):
     """Each gives two clouds in one frame. Those named "different" show different things."""
 
     def read(name):
-        return np.asarray(o3d.io.read_point_cloud(str(data / name), remove_nan_points=True).points)
+        return points_of(nonius, data / name)
 
     published = json.loads((data / "bunny/answers.json").read_text())["registration"][
         "published_source_to_target"
@@ -145,14 +144,14 @@ def trial(nonius, folder, random, clouds):
 
 def main(nonius, data, trials="10", *wanted):
     with tempfile.TemporaryDirectory() as folder:
-        for name, make in kinds(Path(data)).items():
+        for name, make in kinds(nonius, Path(data)).items():
             if name in wanted or not wanted:
                 randoms = map(np.random.default_rng, range(int(trials)))
                 ends, degrees, shifts = zip(
                     *(trial(nonius, Path(folder), r, make(r)) for r in randoms), strict=True
                 )
                 print(
-                    f"{name}: {dict(Counter(ends))}; right within {max(degrees):.3f} degrees, {max(shifts):.2g}",
+                    f"{name}: {dict(Counter(ends))}; within {max(degrees):.3f} degrees, {max(shifts):.2g}",
                     flush=True,
                 )
 

@@ -2,9 +2,9 @@
 
     align_peers.py NONIUS DEVICE THREADS
 
-A peer that is not installed is left out. "prepared" has its normals, and where the library allows it its index,
-made beforehand; "cold" starts from bare points. An error is the RMS distance of the moving points from their
-true places.
+A peer that is not installed is left out. "prepared" has its normals made beforehand, and its index too if
+the library allows; "cold" starts from bare points. An error is the RMS distance of the moving points from
+their true places.
 """
 
 import importlib.util

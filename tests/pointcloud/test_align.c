@@ -255,6 +255,31 @@ static void rough_poses_close_a_loop_and_rigid_sets_join(void **state) {
     free_views(views, COUNT);
 }
 
+/* A patch that floats far before the other scan is near none of its points. Only its sensor can object. */
+static void a_surface_in_space_that_was_seen_through_is_refused(void **state) {
+    Device *device = test_device(state);
+    Error error;
+    for (int has_eye = 0; has_eye < 2; has_eye++) {
+        Cloud clouds[] = {sheet(1e-6, 1), sheet(1e-6, 2)};
+        for (uint32_t i = 0; i < POINTS; i++) {
+            Vec3 *point = &cloud_positions(&clouds[1])[i];
+            point->z += fabsf(point->x) < 12.0f && fabsf(point->y) < 20.0f ? 20.0f : 0.0f;
+        }
+        AlignView *views[2];
+        for (int i = 0; i < 2; i++) {
+            clouds[i].cloud_from_sensor.translation.z = 400.0;
+            assert_succeeds(cloud_move(&clouds[i], device, &error), error);
+            views[i] = align_view_create(&clouds[i], &(AlignViewSettings){.is_oriented = has_eye}, &error);
+            assert_succeeds(views[i], error);
+            cloud_free(&clouds[i]);
+        }
+        AlignedPair pair;
+        assert_succeeds(align_pair_from(views[0], views[1], IDENTITY, &pair, &error), error);
+        assert_int_equal(pair.grade == GRADE_REFUSED, has_eye);
+        free_views(views, 2);
+    }
+}
+
 static void points_that_form_no_surface_are_refused(void **state) {
     Device *device = test_device(state);
     Cloud cloud;
@@ -404,6 +429,7 @@ int main(void) {
         ON_BOTH_DEVICES(a_pair_in_metres_aligns_far_from_zero),
         ON_BOTH_DEVICES(views_align_in_any_order_and_a_stranger_is_named),
         ON_BOTH_DEVICES(rough_poses_close_a_loop_and_rigid_sets_join),
+        ON_BOTH_DEVICES(a_surface_in_space_that_was_seen_through_is_refused),
         ON_BOTH_DEVICES(points_that_form_no_surface_are_refused),
         ON_BOTH_DEVICES(the_real_pair_meets_its_published_pose),
         cmocka_unit_test(the_adjoint_moves_a_motion_between_frames),
