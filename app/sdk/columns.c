@@ -46,6 +46,15 @@ static bool expose(const Call *call, NoniusMemory memory, size_t bytes, void **h
     return device_check(context->device, call->error);
 }
 
+static Column *find_column(Cloud *cloud, const char *name) {
+    for (int i = 0; i < cloud->column_count; i++) {
+        if (strcmp(cloud->columns[i].type.name, name) == 0) {
+            return &cloud->columns[i];
+        }
+    }
+    return NULL;
+}
+
 static bool get_name(const Call *call) {
     const Reading *reading = call->arguments;
     const Cloud *cloud = &reading->handle->cloud;
@@ -66,20 +75,18 @@ NoniusStatus nonius_cloud_get_column_name(const NoniusCloud *cloud, uint32_t ind
 
 static bool get_column(const Call *call) {
     const Reading *reading = call->arguments;
-    const Cloud *cloud = &reading->handle->cloud;
-    for (int i = 0; i < cloud->column_count; i++) {
-        const ColumnType *type = &cloud->columns[i].type;
-        if (strcmp(type->name, reading->name) == 0) {
-            NoniusColumn column = {.type = (NoniusType)type->type + 1,
-                                   .components = type->components,
-                                   .memory = reading->memory,
-                                   .data = cloud->columns[i].data};
-            return expose(call, reading->memory, cloud->count * column_bytes(type),
-                          &reading->handle->host_columns[i], &column.data) &&
-                   STRUCT_GIVE(NoniusColumn, &column, reading->answer, call->error);
-        }
+    Cloud *cloud = &reading->handle->cloud;
+    const Column *found = find_column(cloud, reading->name);
+    if (!found) {
+        return FAIL(call->error, "the cloud has no column \"%s\"", reading->name);
     }
-    return FAIL(call->error, "the cloud has no column \"%s\"", reading->name);
+    NoniusColumn column = {.type = (NoniusType)found->type.type + 1,
+                           .components = found->type.components,
+                           .memory = reading->memory,
+                           .data = found->data};
+    return expose(call, reading->memory, cloud->count * column_bytes(&found->type),
+                  &reading->handle->host_columns[found - cloud->columns], &column.data) &&
+           STRUCT_GIVE(NoniusColumn, &column, reading->answer, call->error);
 }
 
 NoniusStatus nonius_cloud_get_column(const NoniusCloud *cloud, const char *name, NoniusMemory memory,
@@ -150,8 +157,6 @@ static bool take_type(const char *name, const NoniusColumn *column, ColumnType *
     return check_known_type(type, error);
 }
 
-/* The source may be the very column that is replaced, or its host copy: the pool keeps both intact until the
- * next allocation. */
 static bool set_column(const Call *call) {
     const Writing *writing = call->arguments;
     Cloud *cloud = &writing->handle->cloud;
@@ -164,12 +169,19 @@ static bool set_column(const Call *call) {
     if (!column.data && cloud->count > 0) {
         return FAIL_USAGE(call->error, "a column's data is NULL");
     }
-    void *data = cloud_add_column(cloud, &type, call->error);
-    if (!data) {
+    /* The source may be the very column that is replaced, or its host copy, so those go last. */
+    Column *replaced = find_column(cloud, type.name);
+    const size_t bytes = cloud->count * column_bytes(&type);
+    void *data = replaced ? device_alloc(cloud->device, bytes) : cloud_add_column(cloud, &type, call->error);
+    if (!device_check(cloud->device, call->error) || !data) {
         return false;
     }
     (column.memory == NONIUS_MEMORY_CUDA ? device_copy : device_upload)(cloud->device, data, column.data,
-                                                                        cloud->count * column_bytes(&type));
+                                                                        bytes);
+    if (replaced) {
+        device_free(cloud->device, replaced->data);
+        *replaced = (Column){type, data};
+    }
     cloud_forget_host_copies(writing->handle);
     return device_finish(cloud->device, call->error);
 }
