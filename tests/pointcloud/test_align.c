@@ -255,7 +255,7 @@ static void rough_poses_close_a_loop_and_rigid_sets_join(void **state) {
     free_views(views, COUNT);
 }
 
-/* A patch that floats far before the other scan is near none of its points. Only its sensor can object. */
+/* Strips that float far before the other scan are near none of its points. Only its sensor can object. */
 static void a_surface_in_space_that_was_seen_through_is_refused(void **state) {
     Device *device = test_device(state);
     Error error;
@@ -263,7 +263,7 @@ static void a_surface_in_space_that_was_seen_through_is_refused(void **state) {
         Cloud clouds[] = {sheet(1e-6, 1), sheet(1e-6, 2)};
         for (uint32_t i = 0; i < POINTS; i++) {
             Vec3 *point = &cloud_positions(&clouds[1])[i];
-            point->z += fabsf(point->x) < 12.0f && fabsf(point->y) < 20.0f ? 20.0f : 0.0f;
+            point->z += fabsf(point->x) > 17.0f ? 20.0f : 0.0f;
         }
         AlignView *views[2];
         for (int i = 0; i < 2; i++) {
