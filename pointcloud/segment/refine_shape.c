@@ -35,7 +35,12 @@ static ShapeSums sum_over_inliers(DevicePoints points, const Shape *shape, doubl
         .threshold = threshold,
         .count = points.count,
     };
-    LAUNCH(sum_inliers, points.device, stripes, &args);
+    /* Waking the CPU's threads takes longer than one tile. */
+    if (!device_is_cuda(points.device) && points.count <= STRIPE_TILE && args.sums) {
+        sum_inliers_baseline(&args, 0, stripes);
+    } else {
+        LAUNCH(sum_inliers, points.device, stripes, &args);
+    }
     double totals[sizeof(ShapeSums) / sizeof(double)];
     sum_rows(points.device, (const double *)args.sums, stripes, COUNT_OF(totals), totals);
     device_free(points.device, args.sums);

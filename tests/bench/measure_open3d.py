@@ -1,11 +1,10 @@
-"""Times distances, closedness and area beside Open3D, on the inputs of `nonius bench`, and checks that the
-two agree. Both use one thread of the CPU.
+"""Times `nonius compare` beside Open3D on the inputs of `nonius bench`, checks that the two agree, and fits
+the casting's spheres. Times are CPU time, on one thread.
 
     /usr/bin/python3 tests/bench/measure_open3d.py build/nonius
 
-Open3D's RaycastingScene builds its index in its first query, so that is timed with a single point. Its
-distances are timed without signs: Debian's build of 0.16.1 gives positive ones inside a mesh. Signs are
-checked against winding numbers.
+Ours is the whole command, files and figures included. Open3D's is its index and its distances alone, without
+signs: Debian's build of 0.16.1 gives positive ones inside a mesh. Signs are checked against winding numbers.
 """
 
 import json
@@ -14,29 +13,28 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-os.environ["OMP_NUM_THREADS"] = "1"
-
-import numpy as np  # noqa: E402
-import open3d as o3d  # noqa: E402
+import numpy as np
+import open3d as o3d
 
 SIGNS_CHECKED = 500
+# Centres and diameters of the casting's largest bosses and hollows.
+SPHERES = {(-22, 8, 14): 42, (-57, 14, 0): 38, (20, 30, -4): 34, (-10, 2, -42): 52, (84, 12, -6): 38}
 
 
 def nonius(*words):
     command = [sys.argv[1], *map(str, words), "--device", "cpu", "--json"]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def median_ms(work):
     times = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = sum(os.times()[:4])
         work()
-        times.append(1000 * (time.perf_counter() - start))
+        times.append(1000 * (sum(os.times()[:4]) - start))
     return statistics.median(times)
 
 
@@ -47,38 +45,41 @@ def is_inside(corners, point):
     return np.arctan2((a * np.cross(b, c)).sum(1), 1 + (a * b + b * c + c * a).sum(1)).sum() > np.pi
 
 
-def main(folder):
-    ours = nonius("bench", "--only", "measure", "--save-inputs", folder)["results"]
-    mesh = o3d.io.read_triangle_mesh(str(folder / "casting.ply"))
+def compare(scan, casting, output):
+    mesh = o3d.io.read_triangle_mesh(str(casting))
     faces = o3d.t.geometry.TriangleMesh.from_legacy(mesh)
-    points = o3d.t.io.read_point_cloud(str(folder / "casting_scan.ply")).point["positions"]
+    points = o3d.t.io.read_point_cloud(str(scan)).point["positions"]
 
-    def index():
+    def distances():
         scene = o3d.t.geometry.RaycastingScene()
         scene.add_triangles(faces)
-        scene.compute_distance(points[:1], nthreads=1)
-        return scene
+        return scene.compute_distance(points, nthreads=1).numpy()
 
-    scene = index()
-    theirs = {
-        "measure.index": median_ms(index),
-        "measure.distances.1m": median_ms(lambda: scene.compute_distance(points, nthreads=1)),
-        # Its get_volume also searches for self-intersections, which takes minutes.
-        "measure.size": median_ms(lambda: (mesh.get_surface_area(), mesh.is_edge_manifold(False))),
-    }
-    print(f"{len(mesh.triangles)} triangles; Open3D {o3d.__version__}")
-    for name, ms in ours.items():
-        print(f"{name:24}{ms:10.1f}{theirs.get(name, float('nan')):10.1f}")
-
-    nonius("compare", folder / "casting_scan.ply", folder / "casting.ply", "-o", folder / "map.ply")
-    found = o3d.t.io.read_point_cloud(str(folder / "map.ply")).point["deviation"].numpy().ravel()
-    expected = scene.compute_distance(points).numpy()
-    print(f"Largest difference in distance: {np.abs(np.abs(found) - np.abs(expected)).max():.2g} mm")
+    ours = median_ms(lambda: nonius("compare", scan, casting, "-o", output))
+    print(f"Nonius {ours:.0f} ms; Open3D {o3d.__version__} {median_ms(distances):.0f} ms")
+    found = o3d.t.io.read_point_cloud(str(output)).point["deviation"].numpy().ravel()
+    print(f"Largest difference in distance: {np.abs(np.abs(found) - distances()).max():.2g} mm")
     corners = np.asarray(mesh.vertices)[np.asarray(mesh.triangles)]
     chosen = np.random.default_rng(1).choice(len(found), SIGNS_CHECKED)
     wrong = sum(is_inside(corners, points.numpy()[i]) != (found[i] < 0) for i in chosen)
     print(f"Wrong signs: {wrong} of {SIGNS_CHECKED}")
 
 
+def fit_spheres(path):
+    print(
+        f"{path.name}: features in {median_ms(lambda: nonius('measure', path)):.0f} ms; errors of diameters:"
+    )
+    spheres = [f for f in nonius("measure", path, "--features", 64)["features"] if f["kind"] == "sphere"]
+    for centre, diameter in SPHERES.items():
+        errors = [
+            f"{f['diameter'] - diameter:+.3f}" for f in spheres if np.allclose(f["center"], centre, atol=1)
+        ]
+        print(f"    {diameter} mm: {', '.join(errors) or 'not found'}")
+
+
 with tempfile.TemporaryDirectory() as scratch:
-    main(Path(scratch))
+    folder = Path(scratch)
+    nonius("bench", "--only", "measure.size", "--save-inputs", folder)
+    compare(folder / "casting_scan.ply", folder / "casting.ply", folder / "map.ply")
+    fit_spheres(folder / "casting_scan.ply")
+    fit_spheres(folder / "casting.ply")
