@@ -165,7 +165,7 @@ static void write_pictures(FILE *out, const Bytes pngs[VIEW_COUNT], DeviationSca
 
 static void write_figures(FILE *out, const Comparison *comparison) {
     const DeviationSummary *s = &comparison->summary;
-    const int decimals = (int)CLAMP(3.0 - floor(log10(s->scale.range)), 0.0, 9.0);
+    const int decimals = (int)CLAMP(3.0 - floor(log10((double)s->scale.range)), 0.0, 9.0);
     fprintf(out,
             "<table><tr><th>Mean</th><th>Standard deviation</th><th>RMS</th><th>Lowest</th><th>Highest</th>"
             "<th>95%% within</th><th>99%% "

@@ -70,8 +70,8 @@ static bool chain_links(const SectionLinks *links, Vec3d origin, Section *sectio
                            scratch_zeroed(scratch, links->point_count),
                            scratch_zeroed(scratch, count),
                            origin};
-    section->points = malloc(2 * count * sizeof *section->points);
-    section->lines = malloc(count * sizeof *section->lines);
+    section->points = calloc(2 * count, sizeof *section->points);
+    section->lines = calloc(count, sizeof *section->lines);
     if (!device_check(scratch->device, error) || !section->points || !section->lines) {
         return FAIL_MEMORY(error);
     }

@@ -86,7 +86,7 @@ static void typed_words_give_finite_values_or_a_usage_error(void **state) {
         for (uint32_t pieces = random_below(&random, 7); pieces > 0; pieces--) {
             snprintf(strchr(text, 0), 8, "%s", PIECES[random_below(&random, COUNT_OF(PIECES))]);
         }
-        FeatureRequest requests[MAX_FEATURES];
+        FeatureRequest requests[MAX_PART_FEATURES];
         CuttingPlane plane;
         int count;
         Error error;
