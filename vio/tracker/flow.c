@@ -23,7 +23,6 @@ bool flow_create(Flow *flow, Device *device, uint32_t width, uint32_t height, Er
     flow->later = pyramid_create(&flow->memory, width / flow->binning, height / flow->binning);
     flow->layout = frame_layout(&flow->later);
     flow->anchors = scratch_alloc(&flow->memory, MAX_FEATURES * sizeof(Anchor));
-    flow->uploaded_jobs = scratch_alloc(&flow->memory, MAX_FEATURES * sizeof(KltJob));
     flow->findings = scratch_zeroed(&flow->memory, all_finding_bytes(&flow->layout));
     flow->jobs = device_alloc_pinned(device, MAX_FEATURES * sizeof(KltJob));
     flow->downloaded = device_alloc_pinned(device, all_finding_bytes(&flow->layout));
@@ -83,10 +82,8 @@ void flow_load(Flow *flow, const Image *image) {
 
 void flow_track(Flow *flow, uint32_t count) {
     Device *device = flow->memory.device;
-    const KltArgs args = {flow->earlier, flow->later, flow->uploaded_jobs, (KltResult *)flow->findings,
-                          flow->anchors};
+    const KltArgs args = {flow->earlier, flow->later, flow->jobs, (KltResult *)flow->findings, flow->anchors};
     device_stage(device, "klt");
-    device_upload(device, flow->uploaded_jobs, flow->jobs, count * sizeof(KltJob));
     klt_track_all(device, &args, count);
     device_stage(device, NULL);
     flow->finding_bytes = MAX(flow->finding_bytes, count * sizeof(KltResult));

@@ -15,12 +15,11 @@ typedef struct {
     Anchor *anchors;
     size_t upload_bytes;
     void *staged_image, *uploaded_image;
-    KltJob *uploaded_jobs;
     uint8_t *findings, *downloaded; /* Results, cells and tiles in one block, so that one copy brings them. */
     size_t finding_bytes;           /* Of those that are due. */
 
     /* On the host. */
-    KltJob *jobs;
+    KltJob *jobs; /* Pinned. The kernel reads them in place, which is quicker than a copy. */
     const KltResult *results;
     const CellCorner *cells;
     const Tile *tiles;
