@@ -123,3 +123,10 @@ bool cloud_spacing(const Cloud *cloud, double *spacing, Error *error) {
     return found &&
            (*spacing > 0.0 || FAIL(error, "the cloud has no two points apart, so it shows no surface"));
 }
+
+bool cloud_has_normals(const Cloud *cloud) {
+    const float *normals = cloud_column(cloud, &NORMAL_COLUMN);
+    const uint32_t count = normals ? 3 * cloud->count : 0;
+    return sampled_quantile(cloud->device, normals, count, 0.95) > 0.0 ||
+           sampled_quantile(cloud->device, normals, count, 0.05) < 0.0;
+}

@@ -17,3 +17,6 @@ bool cloud_spacing(const Cloud *cloud, double *spacing, Error *error);
 
 /* A quantile of a sample of floats on the device, leaving out NaN; NaN if that leaves none. */
 double sampled_quantile(Device *device, const float *values, uint32_t count, double fraction);
+
+/* False also for a column of zeros or NaN, which programs write for normals that they do not have. */
+bool cloud_has_normals(const Cloud *cloud);

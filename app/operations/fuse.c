@@ -2,6 +2,7 @@
 #include "pointcloud/align/align.h"
 #include "pointcloud/align/poses_file.h"
 #include "pointcloud/fusion/tsdf.h"
+#include "pointcloud/survey.h"
 
 #include <stdlib.h>
 
@@ -126,6 +127,9 @@ static bool add_view(Job *job, const Settings *settings, const char *name, Pose 
     }
     const double start_ms = platform_clock_ms();
     const uint32_t before = tsdf->views;
+    if (!cloud_has_normals(&job->cloud)) {
+        cloud_remove_column(&job->cloud, NORMAL_COLUMN.name);
+    }
     if (!tsdf_add(tsdf, &job->cloud, pose, &job->report->warnings, error) ||
         !device_finish(job->device, error)) {
         return FAIL_IN(error, "%s", name);

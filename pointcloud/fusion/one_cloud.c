@@ -8,14 +8,6 @@ static const double VOXEL_IN_SPACINGS = 1.25;
 static const double STEP_IN_VOXELS = 0.8; /* Between the points that are added where the cloud is sparse. */
 static const double FINEST_VOXEL_IN_SPACINGS = 0.05;
 
-/* Programs write zeros for normals that they do not have. */
-static bool has_normals(const Cloud *cloud) {
-    const float *normals = cloud_column(cloud, &NORMAL_COLUMN);
-    const uint32_t count = normals ? 3 * cloud->count : 0;
-    return sampled_quantile(cloud->device, normals, count, 0.95) > 0.0 ||
-           sampled_quantile(cloud->device, normals, count, 0.05) < 0.0;
-}
-
 static bool choose_voxel(Tsdf *tsdf, const Roughness *roughness, Error *error) {
     if (tsdf->voxel == 0.0) {
         tsdf->voxel =
@@ -29,7 +21,7 @@ static bool choose_voxel(Tsdf *tsdf, const Roughness *roughness, Error *error) {
 bool tsdf_from_cloud(Tsdf *tsdf, const Cloud *cloud, double voxel, NormalSource source, Error *error) {
     Device *device = cloud->device;
     *tsdf = tsdf_start(device, voxel);
-    const bool keeps_normals = source == NORMALS_AUTO && has_normals(cloud);
+    const bool keeps_normals = source == NORMALS_AUTO && cloud_has_normals(cloud);
     const bool needs_turning =
         source == NORMALS_AUTO ? !keeps_normals && cloud->height < 2 : source == NORMALS_OUTWARD;
     const Pose identity = {.rotation = mat3d_identity()};

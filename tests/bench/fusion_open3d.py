@@ -32,7 +32,9 @@ def cpu_ms(work):
 
 def legacy_volume(depth, color, camera, voxel, block):
     integration = o3d.pipelines.integration
-    volume = integration.ScalableTSDFVolume(voxel, TRUNCATION * voxel, integration.TSDFVolumeColorType.RGB8, block)
+    volume = integration.ScalableTSDFVolume(
+        voxel, TRUNCATION * voxel, integration.TSDFVolumeColorType.RGB8, block
+    )
     image = o3d.geometry.RGBDImage.create_from_color_and_depth(
         o3d.geometry.Image(color), o3d.geometry.Image(depth), 1.0, FAR, convert_rgb_to_intensity=False
     )
@@ -42,8 +44,12 @@ def legacy_volume(depth, color, camera, voxel, block):
 def tensor_volume(depth, color, camera, voxel, block):
     float32 = o3d.core.float32
     blocks = 16 * depth.size // block**3
-    grid = o3d.t.geometry.VoxelBlockGrid(("tsdf", "weight", "color"), (float32,) * 3, (1, 1, 3), voxel, block, blocks)
-    images = [o3d.t.geometry.Image(o3d.core.Tensor(image)) for image in (depth, color.astype(np.float32) / 255)]
+    grid = o3d.t.geometry.VoxelBlockGrid(
+        ("tsdf", "weight", "color"), (float32,) * 3, (1, 1, 3), voxel, block, blocks
+    )
+    images = [
+        o3d.t.geometry.Image(o3d.core.Tensor(image)) for image in (depth, color.astype(np.float32) / 255)
+    ]
     view = o3d.core.Tensor(camera.intrinsic_matrix), o3d.core.Tensor(np.eye(4)), 1.0, FAR, TRUNCATION
 
     def integrate():
@@ -83,10 +89,14 @@ def compare(program, size, folder):
         print(f"Open3D {name:21}{add:8.0f}{sum(both):18.0f}", flush=True)
 
     budget = nonius("fuse", wall, "--voxel", voxel, "-o", folder / "fine.ply")["triangles"] // 20
-    our_ms = nonius("mesh", folder / "fine.ply", "--triangles", budget, "-o", folder / "coarse.ply")["timing_ms"]["mesh"]
+    our_ms = nonius("mesh", folder / "fine.ply", "--triangles", budget, "-o", folder / "coarse.ply")[
+        "timing_ms"
+    ]["mesh"]
     fine = o3d.io.read_triangle_mesh(str(folder / "fine.ply"))
     their_ms = cpu_ms(lambda: fine.simplify_quadric_decimation(budget))
-    print(f"Simplifying {len(fine.triangles)} triangles to {budget}: {our_ms:.0f} ms; Open3D {their_ms:.0f} ms")
+    print(
+        f"Simplifying {len(fine.triangles)} triangles to {budget}: {our_ms:.0f} ms; Open3D {their_ms:.0f} ms"
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Open3D confirms that what `mesh` and `fuse` write is closed, manifold, outward and does not cross itself."""
+"""Open3D confirms that our meshes are closed, manifold and outward, and do not cross themselves."""
 
 import json
 import os
@@ -61,7 +61,9 @@ class Meshes(unittest.TestCase):
         for extension, encoding in FORMATS:
             with self.subTest(extension=extension, encoding=encoding):
                 path = self.folder / f"mesh.{extension}"
-                report = nonius("mesh", cloud, "-o", path, "--encoding", encoding, "--watertight", "--voxel", 1.2)
+                report = nonius(
+                    "mesh", cloud, "-o", path, "--encoding", encoding, "--watertight", "--voxel", 1.2
+                )
                 self.check_solid(path, report, RING_VOLUME, 0.025)
                 self.assertTrue(0 < report["filled_share"] < 0.02)
 
@@ -88,6 +90,13 @@ class Meshes(unittest.TestCase):
         x, y, z = np.asarray(o3d.io.read_point_cloud(str(merged)).points).T
         self.assertEqual(len(x), report["points"])
         self.assertLess(np.abs(np.hypot(np.hypot(x, y) - 10, z) - 4).max(), 0.1)
+
+    def test_normals_of_zero_count_as_none(self):
+        points, normals = ring(8000)
+        cloud = self.write("zeros.ply", points, 0 * normals)
+        for command in "mesh", "fuse":
+            report = nonius(command, cloud, "--watertight", "-o", self.folder / "mesh.ply")
+            self.assertAlmostEqual(report["volume"] / RING_VOLUME, 1, delta=0.02)
 
     def test_every_case_of_marching_cubes(self):
         random = np.random.default_rng(2)
