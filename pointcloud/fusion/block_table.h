@@ -66,7 +66,7 @@ PORTABLE uint32_t voxels_before(uint64_t mask, uint32_t voxel) {
 }
 
 PORTABLE uint32_t first_voxel(uint64_t mask) {
-    return bit_length(mask & (~mask + 1)) - 1;
+    return (bit_length(mask & (~mask + 1)) - 1) % BLOCK_VOXELS;
 }
 
 PORTABLE uint32_t home_slot(const BlockTable *table, BlockKey key) {

@@ -137,7 +137,7 @@ PORTABLE int64_t point_weight(const CellArgs *args, uint32_t i) {
         return USUAL_WEIGHT;
     }
     const float weight = USUAL_WEIGHT * square(args->usual_sigma / sigma);
-    return (int32_t)(CLAMP(weight, 1.0f, (float)MAX_WEIGHT) + 0.5f);
+    return (int32_t)round_small(CLAMP(weight, 1.0f, (float)MAX_WEIGHT));
 }
 
 PORTABLE uint64_t weighted(int64_t weight, float steps) {

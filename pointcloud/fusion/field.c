@@ -54,6 +54,7 @@ bool field_compute(DistanceField *field, Device *device, const CellStore *cells,
         device_fill(device, field->signs, 0, field->room * sizeof(Signs));
         args.field = field_nodes(field);
         args.runs = scratch_alloc(&scratch, (size_t)field->room * 8 * sizeof(SurfelRun));
+        args.run_counts = scratch_alloc(&scratch, (size_t)field->room * 8 * sizeof(uint16_t));
         LAUNCH(find_run, device, 8 * count, &args);
         LAUNCH_BATCHES(compute_nodes, device, field_items(device, count),
                        field_items(device, BLOCKS_PER_LAUNCH), &args);

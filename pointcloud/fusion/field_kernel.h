@@ -37,9 +37,12 @@ typedef struct __attribute__((aligned(16))) {
 } Surfel;
 ASSERT_SIZE(Surfel, 48);
 
-typedef struct {
-    uint32_t first, count;
+/* Those of one block of cells, as a block of nodes sees them. */
+typedef struct __attribute__((aligned(16))) {
+    Vec3 shift; /* From the first node to that block's corner. */
+    uint32_t first;
 } SurfelRun;
+ASSERT_SIZE(SurfelRun, 16);
 
 typedef struct {
     FieldNodes field;
@@ -48,10 +51,11 @@ typedef struct {
     const CellSums *sums;
     Surfel *surfels;
     SurfelRun *runs; /* For each block of nodes, those of its eight blocks of cells. */
+    uint16_t *run_counts;
     uint32_t cell_block_count;
     uint32_t first;
 } FieldArgs;
-ASSERT_SIZE(FieldArgs, 136);
+ASSERT_SIZE(FieldArgs, 144);
 
 PORTABLE Vec3 signed_sums(const uint64_t sums[3]) {
     return vec3((float)(int64_t)sums[0], (float)(int64_t)sums[1], (float)(int64_t)sums[2]);
@@ -94,8 +98,12 @@ PORTABLE void find_run(const FieldArgs *args, uint32_t item) {
     const BlockKey key = args->field.table.keys[item / 8] + corner_step((int32_t)(item % 8));
     const uint32_t number = find_block(&args->cell_table, key);
     const bool is_there = number < args->cell_block_count;
-    args->runs[item].first = is_there ? args->layout[number].first : 0;
-    args->runs[item].count = is_there ? args->layout[number].count : 0;
+    const float low = -FIELD_RADIUS;
+    const float high = BLOCK_SIDE - FIELD_RADIUS;
+    const SurfelRun run = {{item & 1 ? high : low, item & 2 ? high : low, item & 4 ? high : low},
+                           is_there ? args->layout[number].first : 0};
+    args->runs[item] = run;
+    args->run_counts[item] = is_there ? (uint16_t)args->layout[number].count : 0;
 }
 
 typedef struct {
@@ -115,18 +123,15 @@ PORTABLE float closeness(Vec3 offset) {
     return in_steps_above_zero(value);
 }
 
-PORTABLE void vote_for_normal(NodeSums *sums, const Surfel *surfel, Vec3 place) {
-    const Vec3 normal = surfel->normal;
-    const float say = surfel->say;
+PORTABLE void vote_for_normal(NodeSums *sums, Surfel surfel, Vec3 place) {
     FOR_FEW_LANES (lane, NODE_LANES) {
         const float close = closeness(vec3_sub(lane_vector(&sums->place, lane), place));
-        add_to_lane(&sums->nearest_normal, lane, normal, say * square(square(square(close))));
-        sums->support[lane] += say - above_zero(say - close * 0x1p13f);
+        add_to_lane(&sums->nearest_normal, lane, surfel.normal, surfel.say * square(square(square(close))));
+        sums->support[lane] += surfel.say - above_zero(surfel.say - close * 0x1p13f);
     }
 }
 
-PORTABLE void add_distance(NodeSums *sums, const Surfel *shared, Vec3 place) {
-    const Surfel surfel = *shared;
+PORTABLE void add_distance(NodeSums *sums, Surfel surfel, Vec3 place) {
     FOR_FEW_LANES (lane, NODE_LANES) {
         const Vec3 offset = vec3_sub(lane_vector(&sums->place, lane), place);
         const Vec3 nearest = lane_vector(&sums->nearest_normal, lane);
@@ -151,19 +156,13 @@ typedef struct {
     uint32_t next; /* The entry to go on from, if they did not all fit. */
 } NearList;
 
-PORTABLE Vec3 run_shift(uint32_t run) {
-    const float low = -FIELD_RADIUS;
-    const float high = BLOCK_SIDE - FIELD_RADIUS;
-    return vec3(run & 1 ? high : low, run & 2 ? high : low, run & 4 ? high : low);
-}
-
 PORTABLE void list_near(const FieldArgs *args, uint32_t number, uint32_t first, NearList *list) {
     list->count = 0;
     for (; list->next < LIST_END; list->next = (list->next | RUN_MASK) + 1) {
         const uint32_t corner = list->next >> RUN_BITS;
         const SurfelRun run = args->runs[8 * number + corner];
-        const Vec3 node = vec3_sub(place_in_block(first), run_shift(corner));
-        const uint32_t end = (corner << RUN_BITS) + run.count;
+        const Vec3 node = vec3_sub(place_in_block(first), run.shift);
+        const uint32_t end = (corner << RUN_BITS) + args->run_counts[8 * number + corner];
         const Surfel *surfel = &args->surfels[run.first + (list->next & RUN_MASK)];
         while (list->next < end) {
             const uint32_t batch = MIN(end - list->next, LIST_CAPACITY - list->count);
@@ -187,9 +186,9 @@ PORTABLE void visit_listed(const FieldArgs *args, uint32_t number, const NearLis
         __asm__ volatile("" ::: "memory"); /* GCC would jam two turns together, and not vectorise them. */
 #endif
         const uint32_t entry = list->entries[(size_t)i * LIST_STRIDE];
-        const uint32_t run = entry >> RUN_BITS;
-        const Surfel *surfel = &args->surfels[args->runs[8 * number + run].first + (entry & RUN_MASK)];
-        const Vec3 place = vec3_add(surfel->place, run_shift(run));
+        const SurfelRun run = args->runs[8 * number + (entry >> RUN_BITS)];
+        const Surfel surfel = args->surfels[run.first + (entry & RUN_MASK)];
+        const Vec3 place = vec3_add(surfel.place, run.shift);
         if (is_voting) {
             vote_for_normal(sums, surfel, place);
         } else {

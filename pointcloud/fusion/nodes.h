@@ -71,7 +71,11 @@ PORTABLE Vec3 first_node_place(BlockKey key) {
 
 /* 0 for a negative value. A comparison here would keep GCC from vectorising the loops over lanes. */
 PORTABLE float above_zero(float value) {
+#ifdef __CUDACC__
+    return fmaxf(value, 0.0f);
+#else
     return 0.5f * (value + fabsf(value));
+#endif
 }
 
 /* The square of the distance to the box about an item's nodes, from a place at `offset` from the first. */

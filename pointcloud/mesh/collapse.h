@@ -60,11 +60,12 @@ PORTABLE uint32_t count_as_previous(const Fan *fan, uint32_t vertex) {
 
 /* The neighbours are every blade's `next`, and at a border this one too. */
 PORTABLE uint32_t last_neighbor(const Fan *fan) {
-    uint32_t i = 0;
-    while (i + 1 < fan->size && count_as_next(fan, fan->blades[i].previous)) {
-        i++;
+    for (uint32_t i = 0; i < fan->size; i++) {
+        if (!count_as_next(fan, fan->blades[i].previous)) {
+            return fan->blades[i].previous;
+        }
     }
-    return fan->blades[i].previous;
+    return 0;
 }
 
 PORTABLE VertexKind kind_of_vertex(const Collapsible *surface, uint32_t vertex, const Fan *fan) {
