@@ -78,6 +78,7 @@ CASES = [
         [],
     ),
     ("Ten black frames", images(range(150, 160), lambda image, _: 0 * image), []),
+    ("Three seconds of black frames", images(range(130, 190), lambda image, _: 0 * image), []),
     ("Five frames dropped", rows(FRAMES, lambda t: t[:150] + t[155:]), []),
     ("One picture repeated", repeat_picture, []),
     ("Fringes in 4 frames of 20", images([n for n in range(40, 320) if n % 20 < 4], with_fringes), []),
