@@ -67,7 +67,8 @@ static bool take_views(Viewer *viewer, const char *beside, Bytes pngs[VIEW_COUNT
     return take_png(viewer, camera, beside, &pngs[VIEW_OBLIQUE], &deviating[VIEW_OBLIQUE], error);
 }
 
-static bool take_pictures(const Cloud *cloud, const char *beside, Bytes pngs[VIEW_COUNT], Error *error) {
+static bool take_views_offscreen(const Cloud *cloud, const char *beside, Bytes pngs[VIEW_COUNT],
+                                 Error *error) {
     Offscreen *offscreen = offscreen_open(error);
     Viewer *viewer = offscreen ? viewer_create(cloud->device, offscreen_function, error) : NULL;
     const ViewerItem item = {cloud, .world_from_cloud.rotation = mat3d_identity()};
@@ -212,7 +213,8 @@ bool comparison_page_write(const char *path, const ComparisonPage *page, Warning
     }
     Bytes pngs[VIEW_COUNT] = {{0}};
     Error refusal;
-    const bool has_pictures = take_pictures(page->colored, path, pngs, &refusal);
+    const bool has_pictures = page->viewer ? take_views(page->viewer, path, pngs, &refusal)
+                                           : take_views_offscreen(page->colored, path, pngs, &refusal);
     if (!has_pictures) {
         warnings_add(warnings, "the report has no pictures: %s", refusal.message);
     }
@@ -236,5 +238,5 @@ bool comparison_page_write(const char *path, const ComparisonPage *page, Warning
     for (int i = 0; i < VIEW_COUNT; i++) {
         free(pngs[i].data);
     }
-    return output_close(&output, device_check(page->colored->device, error), error);
+    return output_close(&output, page->viewer || device_check(page->colored->device, error), error);
 }

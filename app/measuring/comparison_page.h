@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/measuring/comparison.h"
+#include "app/viewer/viewer.h"
 #include "base/html.h"
 
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
     const char *scan_name, *reference_name; /* Text. */
     double least_share;                     /* Within the tolerance, to pass; NaN for no verdict. */
     const char *title, *note;               /* Text, or NULL. */
+    /* A program with a window gives its own, showing that cloud alone: OpenGL's functions are loaded once for
+     * all threads. With NULL, one is opened without a window. */
+    Viewer *viewer;
 } ComparisonPage;
 
 /* Where there is no OpenGL the page has no pictures, and that is a warning. The page shows all the warnings.

@@ -34,7 +34,8 @@ static bool search_everywhere(const Reference *reference, const Cloud *scan, Ali
                               Error *error) {
     AlignView *fixed = view_of(reference->cloud, error);
     AlignView *moving = fixed ? view_of(scan, error) : NULL;
-    const bool searched = moving && align_pair(fixed, moving, pair, error);
+    const bool searched = moving ? align_pair(fixed, moving, pair, error)
+                                 : FAIL_IN(error, "the %s", fixed ? "scan" : "reference");
     align_view_free(fixed);
     align_view_free(moving);
     return searched;

@@ -25,5 +25,3 @@ void studio_export_section(Studio *studio, const char *path);
  * that is NULL another scan. */
 void studio_compare(Studio *studio, uint32_t scan, uint32_t reference, const char *path,
                     const ComparisonSettings *settings);
-/* Of such a copy, as HTML. */
-void studio_write_comparison(Studio *studio, uint32_t scan, const char *path);

@@ -12,6 +12,9 @@ enum {
 /* Normals that differ by more than 120 degrees belong to the two sides of a thin wall. */
 static const float OPPOSITE = -0.5f;
 
+/* Of the square of a neighbourhood's width over its length: below this, it is a line and has no normal. */
+static const float LEAST_BREADTH = 1e-5f;
+
 static bool link_neighbors(SurfaceGraph *graph, Error *error) {
     Scratch scratch = {.device = graph->on_device.device};
     const Cloud *sample = &graph->device_sample;
@@ -30,6 +33,14 @@ static bool link_neighbors(SurfaceGraph *graph, Error *error) {
     return linked && device_check(graph->on_device.device, error);
 }
 
+/* The sum of the products of two eigenvalues, over the square of their sum. */
+static float breadth_of(Scatter scatter) {
+    const float scale = 1.0f / (scatter.squares.x + scatter.squares.y + scatter.squares.z);
+    const Vec3 squares = vec3_scale(scatter.squares, scale);
+    const Vec3 products = vec3_scale(scatter.products, scale);
+    return vec3_dot(squares, vec3(squares.y, squares.z, squares.x)) - vec3_dot(products, products);
+}
+
 /* `given` is NULL, or normals that tell the outside. */
 static void fit_neighborhood(const SurfaceGraph *graph, const Vec3 *given, uint32_t point, Vec3 *normal,
                              float *roughness) {
@@ -42,7 +53,8 @@ static void fit_neighborhood(const SurfaceGraph *graph, const Vec3 *given, uint3
         }
     }
     const Scatter scatter = moments_scatter(moments);
-    const PlaneFit fit = fit_scatter(scatter);
+    const PlaneFit fit =
+        breadth_of(scatter) >= LEAST_BREADTH ? fit_scatter(scatter) : (PlaneFit){{NAN, NAN, NAN}, NAN};
     const Vec3d sensor = vec3d_sub(graph->cloud->cloud_from_sensor.translation, graph->cloud->origin);
     const Vec3 outward = given ? given[point] : vec3_sub(vec3d_narrow(sensor), place);
     *normal = vec3_scale(fit.normal, vec3_dot(fit.normal, outward) < 0.0f ? -1.0f : 1.0f);
@@ -83,7 +95,7 @@ static bool find_scales(SurfaceGraph *graph, Error *error) {
     size_t count = 0;
     for (uint32_t i = 0; i < graph->count; i += divide_up(graph->count, RANKED_POINTS), count++) {
         const Vec3 place = graph->positions[i];
-        roughness[count] = graph->roughness[i];
+        roughness[count] = isfinite(graph->roughness[i]) ? graph->roughness[i] : 0.0;
         reaches[count] =
             vec3_length(vec3_sub(graph->positions[neighbors_of(graph, i)[GRAPH_NEIGHBORS - 1]], place));
         radii[count] = vec3d_length(vec3d_sub(vec3_widen(place), summary.centroid));

@@ -49,6 +49,18 @@ static void measure_needs_no_options(void **state) {
                 cJSON_GetArraySize(json_at(run.json, "features")) == 0);
 }
 
+static void points_in_a_line_make_no_plane(void **state) {
+    (void)state;
+    Cloud line;
+    Error error;
+    assert_succeeds(cloud_create(&line, test_cpu(), 500, &error), error);
+    for (uint32_t i = 0; i < line.count; i++) {
+        cloud_positions(&line)[i] = vec3_scale(vec3(1, 2, 3), (float)i);
+    }
+    assert_contains(NONIUS("measure", save("line.ply", line).text).out,
+                    "no plane, sphere or cylinder stands out");
+}
+
 static void measure_fits_at_places_and_writes_sections(void **state) {
     (void)state;
     const Path box = save("box.stl", box_mesh(vec3(20, 30, 40), 1));
@@ -152,6 +164,7 @@ static void pictures_are_in_base64(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(measure_needs_no_options),
+        cmocka_unit_test(points_in_a_line_make_no_plane),
         cmocka_unit_test(measure_fits_at_places_and_writes_sections),
         cmocka_unit_test(typed_words_give_finite_values_or_a_usage_error),
         cmocka_unit_test(compare_judges_and_reports_even_without_opengl),

@@ -86,6 +86,7 @@ class Measuring(WindowTest):
         studio.click("Write report…", settles=False)
         studio.choose_file("Write the report", self.folder / "report.html")
         studio.read("^Wrote")
+        self.assertGreater(share_of(studio.picture(), is_blue), 0.03)
         page = (self.folder / "report.html").read_text(encoding="utf-8")
         pictures = re.findall(r'base64,([^"]+)', page)
         self.assertEqual(len(pictures), 7)

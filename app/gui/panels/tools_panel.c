@@ -25,8 +25,8 @@ static const char *const FIRST_VALUES[][3] = {
 };
 
 /* These would take from the window what it holds: OpenGL's functions, or the cameras and the projector.
- * Saving the 3D view and the Scanner source do their work. */
-static const char *const LEFT_OUT[] = {"render", "scan", "tune"};
+ * The Measure tab, saving the 3D view and the Scanner source do their work. */
+static const char *const LEFT_OUT[] = {"compare", "render", "scan", "tune"};
 
 static bool is_offered(const Operation *operation) {
     for (size_t i = 0; i < COUNT_OF(LEFT_OUT); i++) {

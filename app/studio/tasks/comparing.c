@@ -1,9 +1,7 @@
-/* Comparing a scan with a reference, and the report of that. */
-#include "app/measuring/comparison_page.h"
+/* Comparing a scan with a reference. */
 #include "app/studio/measuring.h"
 #include "app/studio/worker.h"
 #include "base/file.h"
-#include "pointcloud/summary.h"
 
 static bool load_reference(Worker *worker, const Task *task, Cloud *cloud, KeptComparison *kept,
                            Warnings *warnings, Error *error) {
@@ -92,51 +90,4 @@ void studio_compare(Studio *studio, uint32_t scan, uint32_t reference, const cha
     const Task task = {&type, .text = path_join("", path ? path : ""),
                        .measure = {.number = path ? 0 : reference, .comparison = *settings}};
     mailbox_post(&studio->mailbox, &task, ONE_SCAN(scan));
-}
-
-static bool write_page(const char *path, const Cloud *cloud, const KeptComparison *kept, bool is_edited,
-                       Warnings *warnings, Error *error) {
-    CloudSummary summary;
-    Comparison comparison = {.settings = kept->settings};
-    if (!cloud_summarize(cloud, &summary, error) ||
-        !deviations_summarize(cloud, comparison_scale(&kept->settings), &comparison.summary, error)) {
-        return false;
-    }
-    comparison.points = summary.finite;
-    const ComparisonPage page = {&comparison,
-                                 cloud,
-                                 kept->scan_name,
-                                 kept->reference_name,
-                                 NAN,
-                                 .note = is_edited ? "The points were edited after the comparison." : NULL};
-    return (comparison.summary.compared > 0 || FAIL(error, "no compared point is left")) &&
-           comparison_page_write(path, &page, warnings, error);
-}
-
-static bool write_comparison(Worker *worker, const Task *task, Error *error) {
-    const Entry *entry = worker_one_scan(worker, task->scans[0], error);
-    const KeptComparison *kept =
-        measurements_comparison(history_current(&worker->history)->measurements, task->scans[0]);
-    Cloud cloud = {0};
-    Warnings warnings = {0};
-    const bool written = entry &&
-                         worker_world_cloud(worker, entry, false, worker->bench.device, &cloud, error) &&
-                         ((kept && cloud_column(&cloud, &DEVIATION_COLUMN)) ||
-                          FAIL_USAGE(error, "%s is no comparison", entry->name)) &&
-                         write_page(task->text.text, &cloud, kept,
-                                    revision_unselected(entry->revision)->edit_count > 0, &warnings, error);
-    cloud_free(&cloud);
-    if (written) {
-        worker_tell_warnings(worker, path_name(task->text.text), &warnings);
-        worker_tell(worker, SEVERITY_NOTE, "Wrote %s", task->text.text);
-    }
-    return written;
-}
-
-void studio_write_comparison(Studio *studio, uint32_t scan, const char *path) {
-    static const TaskType type = {.activity = "Writing the report",
-                                  .failure = "Cannot write the report",
-                                  .can_cancel = true,
-                                  .run = write_comparison};
-    mailbox_post(&studio->mailbox, &(Task){&type, .text = path_join("", path)}, ONE_SCAN(scan));
 }

@@ -1,6 +1,7 @@
 /* Comparing the chosen scan with a reference, and the outcome. */
 #include "app/gui/commands.h"
 #include "app/gui/panels/measure/measure.h"
+#include "app/measuring/comparison_page.h"
 #include "base/number.h"
 
 enum {
@@ -18,10 +19,42 @@ static void take_reference(void *context, const char *path, int type) {
     panel->reference_file = path_join("", path);
 }
 
+/* The window's viewer takes the pictures, and then shows the scans again. */
+static bool write_report(Gui *gui, const char *path, Warnings *warnings, Error *error) {
+    const MeasuredScan *measured = shown_measures(gui);
+    const StudioScan *scan = state_find_scan(gui->state, gui->measure.asked_for);
+    const KeptComparison *kept = measurements_comparison(gui->state->measurements, gui->measure.asked_for);
+    Viewer *viewer = gui->viewport.viewer;
+    if (!viewer || !measured || !measured->is_compared || !kept || !scan || !scan->cloud) {
+        return FAIL(error, "The report takes a comparison that is chosen, and the 3D view");
+    }
+    const Comparison comparison = {kept->settings, measured->deviations, .points = scan->points};
+    const ComparisonPage page = {&comparison,
+                                 scan->cloud,
+                                 kept->scan_name,
+                                 kept->reference_name,
+                                 NAN,
+                                 .note = scan->edit_count > (scan->selected > 0)
+                                             ? "The points were edited after the comparison."
+                                             : NULL,
+                                 .viewer = viewer};
+    const ViewerItem item = {scan->cloud, scan->version, .world_from_cloud = scan->world_from_cloud};
+    const bool written =
+        viewer_show(viewer, &item, 1, error) && comparison_page_write(path, &page, warnings, error);
+    viewport_show_scans(gui);
+    return written;
+}
+
 static void take_report(void *context, const char *path, int type) {
     (void)type;
     Gui *gui = context;
-    studio_write_comparison(gui->studio, gui->measure.asked_for, path);
+    Warnings warnings = {0};
+    Error error;
+    tell_outcome(gui, write_report(gui, path, &warnings, &error), "Wrote", path, &error);
+    for (int i = 0; i < warnings.count; i++) {
+        studio_tell(gui->studio, SEVERITY_WARNING,
+                    phrase("%s: %s", path_name(path), warnings.messages[i]).text);
+    }
 }
 
 /* A file, or another scan of the list. False while there is none. */
