@@ -36,21 +36,6 @@ typedef struct {
     Tally lanes[THREADS_PER_BLOCK];
 } TallyLanes;
 
-PORTABLE bool is_in_empty_space(const Sight *sight, Vec3 place, float margin) {
-    int32_t cell;
-    float depth;
-    if (!sight->depths || !sight_locate(sight, place, &cell, &depth)) {
-        return false;
-    }
-    bool is_empty = true;
-    for (int i = 0; i < 9; i++) {
-        /* A cell in which nothing was seen holds a NaN. */
-        is_empty &=
-            float_from_bits(sight->depths[cell + (i / 3 - 1) * SIGHT_CELLS + i % 3 - 1]) > depth + margin;
-    }
-    return is_empty;
-}
-
 /* Two scans of one object coincide until one of them ends. Surfaces that were forced together part gradually,
  * and so lie side by side. Tables count for nothing. */
 PORTABLE Tally tally_sample(const Contact *contact, uint32_t i, float tolerance) {
@@ -87,7 +72,7 @@ PORTABLE Tally tally_sample(const Contact *contact, uint32_t i, float tolerance)
                                           partner.roughness < 2.0f * fixed->noise;
         }
     }
-    tally.of[TALLY_CONFLICTING] |= is_in_empty_space(&fixed->sight, sample.place, 3.0f * tolerance);
+    tally.of[TALLY_CONFLICTING] |= sight_clearance(&fixed->sight, sample.place, 1.0f) > 3.0f * tolerance;
     return tally;
 }
 

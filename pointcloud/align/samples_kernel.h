@@ -183,6 +183,21 @@ PORTABLE void settle_sample(const SettleArgs *args, uint32_t slot) {
 }
 
 typedef struct {
+    Surface surface;
+    uint32_t *hidden;
+} HiddenArgs;
+ASSERT_SIZE(HiddenArgs, 136);
+
+PORTABLE void count_hidden(const HiddenArgs *args, uint32_t slot) {
+    const Surface *surface = &args->surface;
+    if (!(surface->surfels[slot].flags & SURFEL_STRAY) &&
+        sight_clearance(&surface->sight, surface->tree.points[slot].position, -1.0f) >
+            4.0f * surface->spacing) {
+        atomic_add(args->hidden, 1);
+    }
+}
+
+typedef struct {
     Octree tree;
     const Surfel *surfels;
     Vec3 *positions, *normals;

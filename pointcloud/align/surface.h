@@ -63,6 +63,22 @@ PORTABLE bool sight_locate(const Sight *sight, Vec3 point, int32_t *cell, float 
     return true;
 }
 
+/* How far the point lies before (for a `side` of 1) or behind (-1) all that was seen about it. Not positive
+ * if it does not, or if nothing was seen in one of those cells. */
+PORTABLE float sight_clearance(const Sight *sight, Vec3 point, float side) {
+    int32_t cell;
+    float depth;
+    if (!sight->depths || !sight_locate(sight, point, &cell, &depth)) {
+        return 0.0f;
+    }
+    float least = INFINITY;
+    for (int i = 0; i < 9; i++) {
+        const float seen = float_from_bits(sight->depths[cell + (i / 3 - 1) * SIGHT_CELLS + i % 3 - 1]);
+        least = MIN(least, is_number(seen) ? side * (seen - depth) : 0.0f);
+    }
+    return least;
+}
+
 typedef struct {
     uint32_t slot;
     float distance2;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 KERNEL(align_samples, settle_sample, SettleArgs)
+KERNEL(align_samples, count_hidden, HiddenArgs)
 KERNEL(align_samples, export_part, PartArgs)
 
 enum {
@@ -78,6 +79,19 @@ static bool choose_sides(Builder *builder, bool is_oriented, Backdrop backdrop, 
     return true;
 }
 
+/* From where a scan was really taken, none of it hides the rest. */
+static void test_sight(Builder *builder) {
+    const double most_hidden = 1e-3;
+    Surface *surface = &builder->view->surface;
+    uint32_t hidden;
+    const HiddenArgs args = {*surface, scratch_zeroed(&builder->work, sizeof hidden)};
+    LAUNCH(count_hidden, builder->work.device, surface->tree.count, &args);
+    device_download(builder->work.device, &hidden, args.hidden, sizeof hidden);
+    if (hidden > most_hidden * surface->tree.count) {
+        surface->sight.depths = NULL;
+    }
+}
+
 static bool settle_samples(Builder *builder, bool is_oriented, Error *error) {
     Surface *surface = &builder->view->surface;
     const Backdrop backdrop = sketch_find_backdrop(&builder->sketch, surface->noise);
@@ -99,6 +113,9 @@ static bool settle_samples(Builder *builder, bool is_oriented, Error *error) {
         return false;
     }
     LAUNCH(settle_sample, builder->work.device, surface->tree.count, &args);
+    if (surface->sight.depths && !is_oriented) {
+        test_sight(builder);
+    }
     surface->used =
         mask_indices(&builder->view->memory, args.is_used, surface->tree.count, &surface->used_count);
     return device_check(builder->work.device, error) &&
