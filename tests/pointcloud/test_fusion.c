@@ -258,6 +258,33 @@ static void simplifying_stops_where_the_topology_would_change(void **state) {
     cloud_free(&mesh);
 }
 
+static bool count_down(void *context) {
+    return __atomic_sub_fetch((int *)context, 1, __ATOMIC_RELAXED) < 0;
+}
+
+static void a_stop_at_any_point_leaves_the_volume_usable(void **state) {
+    Device *device = test_device(state);
+    const Ball dome = {.radius = 2.5, .count = 200, .cut = 0.3};
+    const MeshSettings settings = {.watertight = true, .triangles = 100};
+    Tsdf tsdf = tsdf_start(device, 1.0);
+    Cloud view = ball_cloud(&dome);
+    assert_succeeds(cloud_move(&view, device, &error), error);
+    Cloud mesh = {0};
+    for (int allowed = 0; !mesh.device; allowed += 1 + allowed / 4) {
+        int left = allowed;
+        device_watch(device, count_down, &left);
+        const bool done = (tsdf.views > 0 || tsdf_add(&tsdf, &view, IDENTITY, NULL, &error)) &&
+                          tsdf_extract_mesh(&tsdf, &settings, &mesh, NULL, &error);
+        device_watch(device, NULL, NULL);
+        CHECK(device_recover(device) && (done || strstr(error.message, "cancelled")), "%s", error.message);
+    }
+    Cloud undisturbed = mesh_of(device, view, 1.0, settings);
+    assert_succeeds(cloud_move(&mesh, test_cpu(), &error), error);
+    check_solid(&mesh, check_manifold(&undisturbed).volume, 0.0);
+    cloud_free(&undisturbed);
+    tsdf_free(&tsdf);
+}
+
 static void what_gives_no_surface_is_named(void **state) {
     Tsdf tsdf = tsdf_start(test_device(state), 1e-3);
     Cloud result;
@@ -291,6 +318,7 @@ int main(void) {
         ON_BOTH_DEVICES(simplifying_keeps_the_shape_the_border_and_the_mark),
         ON_BOTH_DEVICES(simplifying_keeps_the_sides_of_a_thin_shell_apart),
         ON_BOTH_DEVICES(simplifying_stops_where_the_topology_would_change),
+        ON_BOTH_DEVICES(a_stop_at_any_point_leaves_the_volume_usable),
         ON_BOTH_DEVICES(what_gives_no_surface_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

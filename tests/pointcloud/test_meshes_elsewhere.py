@@ -91,6 +91,12 @@ class Meshes(unittest.TestCase):
         self.assertEqual(len(x), report["points"])
         self.assertLess(np.abs(np.hypot(np.hypot(x, y) - 10, z) - 4).max(), 0.1)
 
+    def test_fifty_views_leave_room_for_the_later_timings(self):
+        cloud = self.write("ring.ply", *ring(1000))
+        report = nonius("fuse", *[cloud] * 50, "-o", self.folder / "mesh.ply")
+        self.assertEqual(report["views"], 50)
+        self.assertLessEqual({"add", "distances", "write"}, set(report["timing_ms"]))
+
     def test_normals_of_zero_count_as_none(self):
         points, normals = ring(8000)
         cloud = self.write("zeros.ply", points, 0 * normals)
