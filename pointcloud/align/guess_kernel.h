@@ -168,12 +168,14 @@ PORTABLE uint32_t tile_votes(const MatchTile *tile, const Match *seed, Mat3 fixe
         const Vec2 unit = vec2(in_voxels.x * shrink, in_voxels.y * shrink);
         const Vec3 m = mat3_apply(moving_frame, voter.moving_normal);
         const Vec3 turned = vec3(unit.x * m.x - unit.y * m.y, unit.y * m.x + unit.x * m.y, m.z);
-        const bool counts = (fabsf(length - square_root(vec3_dot(a, a) + TINY)) < 1.5f * voxel) &
-                            (fabsf(a.z - b.z) < voxel + 0.12f * length) & (size > square(3.0f)) &
-                            (vec3_dot(turned, mat3_apply(fixed_frame, voter.fixed_normal)) > least_cosine);
+        const float stretch = fabsf(length - square_root(vec3_dot(a, a) + TINY));
+        const float cosine = vec3_dot(turned, mat3_apply(fixed_frame, voter.fixed_normal));
+        const float rise = fabsf(a.z - b.z);
+        const bool counts = (stretch < 1.5f * voxel) & (rise < voxel + 0.12f * length) &
+                            (size > 3.0f * 3.0f) & (cosine > least_cosine);
         faults[lane] = counts ? 0.0f : 1.0f;
         /* Within one flat, any two matches pass these tests. */
-        const float weight = (m.z > 0.98f) & (fabsf(a.z) < voxel) ? 0.15f : 1.0f;
+        const float weight = ((m.z > 0.98f) & (fabsf(a.z) < voxel)) ? 0.15f : 1.0f;
         tile_set_vector(votes, lane, vec3(unit.x, unit.y, weight));
     }
     return mask_up_to(faults, TILE_FEATURES, 0.0f);

@@ -94,10 +94,13 @@ static double placing_score(const Placing *placing) {
                                                                                  : 1.0);
 }
 
+/* One that can slide fits more easily, so it must have clearly less conflict than a firm one. */
 static bool is_rival(const Placing *other, const Placing *best) {
-    return other->grade != GRADE_REFUSED && (!other->slide_count || best->slide_count) &&
-           other->evidence.agreeing_area > RIVAL_AREA * best->evidence.agreeing_area &&
-           evidence_conflict(&other->evidence) < 1.5 * evidence_conflict(&best->evidence) + RIVAL_CONFLICT;
+    const double conflict = evidence_conflict(&best->evidence);
+    const double most_conflict = other->slide_count && !best->slide_count ? 0.5 * conflict - RIVAL_CONFLICT
+                                                                          : 1.5 * conflict + RIVAL_CONFLICT;
+    return other->grade != GRADE_REFUSED && evidence_conflict(&other->evidence) < most_conflict &&
+           other->evidence.agreeing_area > RIVAL_AREA * best->evidence.agreeing_area;
 }
 
 static bool place_shortlist(Search *search, Placings *placings, Error *error) {
