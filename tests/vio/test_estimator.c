@@ -48,7 +48,7 @@ static Pose match_worlds(Pose estimated, Pose truth) {
 static void score(Outcome *outcome, const Motion *motion, Pose truth) {
     const Vec3d shift = vec3d_sub(truth.translation, motion->world_from_imu.translation);
     const Vec3d turn =
-        rotation_log(mat3d_multiply(truth.rotation, mat3d_transpose(motion->world_from_imu.rotation)));
+        mat3d_axis_angle(mat3d_multiply(truth.rotation, mat3d_transpose(motion->world_from_imu.rotation)));
     outcome->worst_m = fmax(outcome->worst_m, vec3d_length(shift));
     outcome->worst_tilt_rad = fmax(outcome->worst_tilt_rad, hypot(turn.x, turn.y));
     double errors[6];
@@ -171,6 +171,16 @@ static void it_invents_no_motion(void **state) {
     assert_between(assert_tracks(&trial, 0.015).last_step_m, 0.0, 0.003);
 }
 
+/* With so few tracks, a far scene and a drifting camera fit nearly as well. */
+static void a_long_rest_does_not_push_the_scene_away(void **state) {
+    (void)state;
+    Trial trial = trial_of(ROUTE_STILL, 120.0);
+    trial.walk.frame_rate_hz = 10.0;
+    trial.features = 20;
+    trial.start_within_s = 3.0;
+    assert_tracks(&trial, 0.01);
+}
+
 static void it_starts_from_rest(void **state) {
     (void)state;
     const Trial trial = trial_of(ROUTE_START, 6.0);
@@ -218,6 +228,23 @@ static void it_coasts_through_blank_frames_and_gaps(void **state) {
     assert_between(outcome.counts[TRACKING_COASTING], 10, 11);
     assert_between(outcome.coasting_sigma_m, 0.002, 0.05);
     assert_int_equal(outcome.last.restarts, 0);
+}
+
+static bool cut_into_bursts(FeatureFrame *frame, double time_s) {
+    const uint32_t index = (uint32_t)lround(fmax(time_s - 2.0, 0.0) * 20.0);
+    frame->count = index % 4 == 3 ? 0 : frame->count;
+    for (uint32_t i = 0; i < frame->count; i++) {
+        frame->features[i].id += index / 4 * 100000;
+    }
+    return true;
+}
+
+/* No track lasts from one regular keyframe to the next. */
+static void short_bursts_of_tracks_hold_the_pose(void **state) {
+    (void)state;
+    Trial trial = trial_of(ROUTE_HANDHELD, 8.1);
+    trial.spoil = cut_into_bursts;
+    assert_int_equal(assert_tracks(&trial, 0.06).last.restarts, 0);
 }
 
 static void it_carries_on_when_the_imu_ends(void **state) {
@@ -313,14 +340,14 @@ static void poses_come_at_the_imus_rate(void **state) {
     const Mat3d mounting = trial.walk.imu_from_camera.rotation;
     const Mat3d turn = estimator_camera_turn(estimator, last.time_ns, later.time_ns);
     const Mat3d back = mat3d_multiply(mat3d_transpose(mounting), mat3d_multiply(moved.rotation, mounting));
-    assert_between(vec3d_length(rotation_log(mat3d_multiply(turn, back))), 0.0, 5e-4);
+    assert_between(vec3d_length(mat3d_axis_angle(mat3d_multiply(turn, back))), 0.0, 5e-4);
     estimator_destroy(estimator);
 }
 
 /* It allows the IMU more noise than this ideal one has, so it may err on the careful side. */
 static void the_covariance_matches_monte_carlo(void **state) {
     (void)state;
-    const int runs = 12;
+    const int runs = 20;
     double mean = 0.0;
     for (int run = 0; run < runs; run++) {
         Trial trial = trial_of(ROUTE_HANDHELD, 5.0);
@@ -330,6 +357,7 @@ static void the_covariance_matches_monte_carlo(void **state) {
         trial.features = 32;
         mean += run_on(test_cpu(), &trial).nees / runs;
     }
+    printf("mean NEES %.1f\n", mean);
     assert_between(mean, 2.0, 8.5);
 }
 
@@ -349,7 +377,9 @@ int main(void) {
         ON_BOTH_DEVICES(it_starts_in_motion_and_repeats_itself),
         cmocka_unit_test(other_rates_lenses_and_windows_track),
         cmocka_unit_test(it_invents_no_motion),
+        cmocka_unit_test(a_long_rest_does_not_push_the_scene_away),
         cmocka_unit_test(it_starts_from_rest),
+        cmocka_unit_test(short_bursts_of_tracks_hold_the_pose),
         cmocka_unit_test(late_stamps_are_measured),
         cmocka_unit_test(extrinsics_are_refined_on_request),
         cmocka_unit_test(it_coasts_through_blank_frames_and_gaps),

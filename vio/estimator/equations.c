@@ -22,17 +22,17 @@ void equations_clear(Equations *equations) {
     }
 }
 
-static void change_since_origin(const Window *window, double change[MAX_PRIOR_SIZE]) {
+static void change_since_linearized(const Window *window, double change[MAX_PRIOR_SIZE]) {
     const Estimate *now = &window->estimate;
-    const Estimate *origin = &window->prior.origin;
+    const Estimate *then = &window->prior.linearized_at;
     double oldest[STATE_SIZE];
-    state_minus(&now->states[0], &origin->states[0], oldest);
+    state_minus(&now->states[0], &then->states[0], oldest);
     memcpy(change, oldest + POSE_SIZE, RATES_SIZE * sizeof(double));
-    change[PRIOR_MOUNTING] = now->mounting.time_offset_s - origin->mounting.time_offset_s;
-    pose_minus(now->mounting.imu_from_camera, origin->mounting.imu_from_camera,
+    change[PRIOR_MOUNTING] = now->mounting.time_offset_s - then->mounting.time_offset_s;
+    pose_minus(now->mounting.imu_from_camera, then->mounting.imu_from_camera,
                change + PRIOR_MOUNTING + MOUNTING_POSE);
     for (int i = 0; i < window->prior.frames; i++) {
-        pose_minus(now->states[i].pose, origin->states[i].pose, change + PRIOR_POSES + POSE_SIZE * i);
+        pose_minus(now->states[i].pose, then->states[i].pose, change + PRIOR_POSES + POSE_SIZE * i);
     }
 }
 
@@ -42,7 +42,7 @@ double equations_add_prior(Equations *equations, const Window *window) {
     const int corner = rates_index(equations, 0);
     double change[MAX_PRIOR_SIZE];
     double added[MAX_PRIOR_SIZE] = {0};
-    change_since_origin(window, change);
+    change_since_linearized(window, change);
     for (int i = 0; i < size; i++) {
         double *row = dense_row(equations->matrix, corner + i) + corner;
         for (int j = 0; j < size; j++) {

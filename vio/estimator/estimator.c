@@ -100,7 +100,7 @@ static Motion motion_of(const Estimator *self, const Belief *belief) {
                      .world_from_imu.rotation = mat3d_identity()};
     if (has_pose(self)) {
         motion.world_from_imu = belief->state.pose;
-        motion.world_from_imu.translation = vec3d_add(belief->state.pose.translation, self->origin);
+        motion.world_from_imu.translation = vec3d_add(belief->state.pose.translation, belief->origin);
         motion.velocity_m_s = belief->state.velocity;
         motion.gyro_bias_rad_s = belief->state.gyro_bias;
         motion.accel_bias_m_s2 = belief->state.accel_bias;
@@ -137,12 +137,23 @@ static bool should_be_keyframe(const Window *window) {
             landmarks_parallax_px(window, newest - 1, newest) > KEYFRAME_PARALLAX_PX);
 }
 
+/* Makes room for a new frame. */
+static bool slide(Estimator *self) {
+    while (self->window.count > (int)self->settings.window) {
+        if (!solver_marginalize(&self->solver, &self->window)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Takes in the solve that has just ended. */
 static bool conclude(Estimator *self) {
     Window *window = &self->window;
     const int newest = window->count - 1;
     self->belief.time_ns = window->frames[newest].time_ns;
     self->belief.state = window->estimate.states[newest];
+    self->belief.origin = window->origin;
     solver_covariance(&self->solver, self->belief.covariance);
     landmarks_review(window, self->solver.fits);
     if (!state_is_plausible(&self->belief.state)) {
@@ -153,18 +164,14 @@ static bool conclude(Estimator *self) {
     self->state = is_held ? TRACKING_GOOD : TRACKING_COASTING;
     if (is_held) {
         self->held_ns = self->belief.time_ns;
-        self->held_position = vec3d_add(self->origin, self->belief.state.pose.translation);
+        self->held_position = vec3d_add(window->origin, self->belief.state.pose.translation);
     }
     if (self->keeps_newest && window->count > (int)self->settings.window) {
         device_stage(self->solver.device, "marginalize");
         const ImuMisfit misfit = solver_imu_misfit(&self->solver, window);
         imu_trust_learn(&self->trust, &window->frames[1].since_previous.noise, &misfit);
         window->imu_noise = imu_trust_noise(&self->trust);
-        while (window->count > (int)self->settings.window) {
-            if (!solver_marginalize(&self->solver, window)) {
-                return false;
-            }
-        }
+        return slide(self);
     }
     return true;
 }
@@ -174,9 +181,17 @@ static bool track(Estimator *self, const FeatureFrame *frame) {
     if (frame->count == 0) {
         self->state = TRACKING_COASTING;
         carry(self, &self->belief, window_instant_ns(window, frame->time_ns));
-        return true;
+        return state_is_plausible(&self->belief.state);
     }
     device_stage(self->solver.device, "solve");
+    /* The last frame to see most of its tracks holds all that they have to tell. */
+    if (!self->keeps_newest &&
+        landmarks_continued(window, frame) < KEYFRAME_SURVIVAL * landmarks_shared(window)) {
+        self->keeps_newest = true;
+        if (!slide(self)) {
+            return false;
+        }
+    }
     if (!self->keeps_newest) {
         landmarks_remove_frame(window, window->count - 1);
     }
@@ -189,7 +204,7 @@ static void start(Estimator *self, const FeatureFrame *frame) {
     device_stage(self->solver.device, "start");
     if (start_add_frame(&self->starter, &self->solver, &self->window, frame)) {
         self->restarts += self->state == TRACKING_LOST;
-        self->origin = self->held_position;
+        self->window.origin = self->held_position;
         self->held_ns = self->window.frames[self->window.count - 1].time_ns;
         if (!conclude(self)) {
             lose_track(self);

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t time_ns;
     State state;
+    Vec3d origin; /* Of the state's position, in the world. */
     StateMatrix covariance;
 } Belief;
 
@@ -24,8 +25,7 @@ struct Estimator {
     uint32_t restarts;
     bool keeps_newest; /* As a keyframe; else the next frame takes its place. */
     int64_t last_stamp_ns;
-    Belief belief;       /* At the last frame, in the window's coordinates. */
-    Vec3d origin;        /* Of those, in the world. */
+    Belief belief;       /* At the last frame. */
     int64_t held_ns;     /* When landmarks last held the pose, */
     Vec3d held_position; /* and where: a restart goes on from there. */
 };

@@ -67,6 +67,13 @@ static bool is_usable(const Feature *feature) {
     return isfinite(feature->ray.x + feature->ray.y);
 }
 
+/* NULL if its track does not go on in that frame. */
+static const Feature *find_feature(const FeatureFrame *frame, const WindowLandmark *landmark) {
+    const Feature *feature = bsearch(&landmark->id, frame->features,
+                                     MIN(frame->count, (uint32_t)MAX_FEATURES), sizeof *feature, compare_ids);
+    return feature && is_usable(feature) && !landmark->is_ended ? feature : NULL;
+}
+
 void landmarks_add_frame(Window *window, const FeatureFrame *frame, bool triangulates) {
     const int newest = window->count - 1;
     const uint32_t count = MIN(frame->count, (uint32_t)MAX_FEATURES);
@@ -75,8 +82,8 @@ void landmarks_add_frame(Window *window, const FeatureFrame *frame, bool triangu
     bool is_known[MAX_FEATURES] = {0};
     for (int i = 0; i < window->landmark_count; i++) {
         WindowLandmark *landmark = &window->landmarks[i];
-        const Feature *feature = bsearch(&landmark->id, frame->features, count, sizeof *feature, compare_ids);
-        if (landmark->is_ended || !feature || !is_usable(feature)) {
+        const Feature *feature = find_feature(frame, landmark);
+        if (!feature) {
             continue;
         }
         is_known[feature - frame->features] = true;
@@ -202,6 +209,18 @@ static bool is_depth_sure(const WindowLandmark *landmark, const LandmarkFit *fit
     return fit->depth_precision * sigma * sigma > 1.0;
 }
 
+/* Without it, a distant scene and a drifting camera explain the sightings as well as the truth does, and the
+ * depths would seem sure. */
+static bool has_parallax(const Window *window, const LandmarkFit *fits) {
+    int count = 0;
+    for (int i = 0; i < window->landmark_count; i++) {
+        const double inverse_depth = MAX(window->landmarks[i].point.inverse_depth, 0.0);
+        count +=
+            inverse_depth * inverse_depth * fits[i].depth_precision > SURE_DEPTH_FACTOR * SURE_DEPTH_FACTOR;
+    }
+    return count >= MAX(QUORUM, window->landmark_count / 8);
+}
+
 static void learn_depths(Window *window, const LandmarkFit *fits) {
     float sure[MAX_WINDOW_LANDMARKS];
     int count = 0;
@@ -221,7 +240,9 @@ static void learn_depths(Window *window, const LandmarkFit *fits) {
 void landmarks_review(Window *window, const LandmarkFit *fits) {
     const double scatter = learn_noise(window, fits);
     const double limit_px = OUTLIER_SIGMAS * CLAMP(scatter, window->noise_px, MOST_NOISE_PX);
-    learn_depths(window, fits);
+    if (has_parallax(window, fits)) {
+        learn_depths(window, fits);
+    }
     Pose cameras[MAX_WINDOW_FRAMES];
     find_cameras(window, cameras);
     int kept = 0;
@@ -248,11 +269,22 @@ void landmarks_review(Window *window, const LandmarkFit *fits) {
     window->landmark_count = kept;
 }
 
+static bool is_shared(const Window *window, const WindowLandmark *landmark) {
+    return landmark->last == window->count - 1 && landmark->first < landmark->last;
+}
+
 int landmarks_shared(const Window *window) {
     int count = 0;
     for (int i = 0; i < window->landmark_count; i++) {
-        count +=
-            window->landmarks[i].last == window->count - 1 && window->landmarks[i].first < window->count - 1;
+        count += is_shared(window, &window->landmarks[i]);
+    }
+    return count;
+}
+
+int landmarks_continued(const Window *window, const FeatureFrame *next) {
+    int count = 0;
+    for (int i = 0; i < window->landmark_count; i++) {
+        count += is_shared(window, &window->landmarks[i]) && find_feature(next, &window->landmarks[i]);
     }
     return count;
 }

@@ -2,6 +2,8 @@
 #include "vio/estimator/landmarks.h"
 #include "vio/estimator/solver.h"
 
+static const double FARTHEST_FROM_ORIGIN_M = 2.0;
+
 /* Copies the landmarks that are anchored in the oldest frame, with the share of each sighting that goes into
  * the prior. An ended track gives all it has. One that goes on gives each sighting up in equal parts, one for
  * each frame that leaves until its own does. So no sighting counts more than once, and no track is cut. */
@@ -71,6 +73,34 @@ static Dense gather(Equations *equations) {
     return gathered;
 }
 
+/* For a function of a pose's change, whose slopes lie `stride` apart: turns now pivot about `pivot`. */
+static void change_pivot(double *slopes, size_t stride, Vec3d pivot) {
+    const Vec3d by_shift =
+        vec3d(slopes[SHIFT * stride], slopes[(SHIFT + 1) * stride], slopes[(SHIFT + 2) * stride]);
+    const Vec3d added = vec3d_cross(by_shift, pivot);
+    slopes[TURN * stride] += added.x;
+    slopes[(TURN + 1) * stride] += added.y;
+    slopes[(TURN + 2) * stride] += added.z;
+}
+
+static void move_origin(Window *window, Vec3d to) {
+    Prior *prior = &window->prior;
+    const int size = PRIOR_POSES + POSE_SIZE * prior->frames;
+    for (int frame = 0; frame < prior->frames; frame++) {
+        const int at = PRIOR_POSES + POSE_SIZE * frame;
+        change_pivot(&prior->gradient[at], 1, to);
+        for (int i = 0; i < size; i++) {
+            change_pivot(&prior->hessian[i][at], 1, to);
+        }
+        for (int i = 0; i < size; i++) {
+            change_pivot((double *)prior->hessian + at * MAX_PRIOR_SIZE + i, MAX_PRIOR_SIZE, to);
+        }
+        Vec3d *position = &window->estimate.states[frame].pose.translation;
+        *position = vec3d_sub(*position, to);
+    }
+    window->origin = vec3d_add(window->origin, to);
+}
+
 bool solver_marginalize(Solver *solver, Window *window) {
     if (!linearize_oldest(solver, window)) {
         return false;
@@ -92,6 +122,10 @@ bool solver_marginalize(Solver *solver, Window *window) {
         prior->gradient[i] = row[size];
     }
     prior->frames = window->count;
-    prior->origin = window->estimate;
+    const Vec3d newest = window->estimate.states[window->count - 1].pose.translation;
+    if (vec3d_length(newest) > FARTHEST_FROM_ORIGIN_M) {
+        move_origin(window, newest);
+    }
+    prior->linearized_at = window->estimate;
     return true;
 }

@@ -179,7 +179,7 @@ void preintegration_linearize(const Preintegration *sum, const State *start, con
     set_block(term, ROW_POSITION, VELOCITY, back, -dt);
 
     const Mat3d missed = mat3d_multiply(mat3d_transpose(predicted.pose.rotation), end->pose.rotation);
-    const Vec3d angle = rotation_log(missed);
+    const Vec3d angle = mat3d_axis_angle(missed);
     const Mat3d by_end = mat3d_inverse(rotation_right_jacobian(angle));
     const Mat3d by_turn = mat3d_multiply(by_end, mat3d_transpose(end->pose.rotation));
     const Mat3d by_gyro = mat3d_multiply(rotation_right_jacobian(correction(sum, start, ROW_TURN)),

@@ -49,10 +49,10 @@ static void set_prior(const Beliefs *beliefs, Window *window, bool is_level) {
     Prior *prior = &window->prior;
     memset(prior, 0, sizeof *prior);
     prior->frames = window->count;
-    prior->origin = window->estimate;
-    prior->origin.mounting = beliefs->mounting;
-    prior->origin.states[0].gyro_bias = beliefs->gyro_bias;
-    prior->origin.states[0].accel_bias = beliefs->accel_bias;
+    prior->linearized_at = window->estimate;
+    prior->linearized_at.mounting = beliefs->mounting;
+    prior->linearized_at.states[0].gyro_bias = beliefs->gyro_bias;
+    prior->linearized_at.states[0].accel_bias = beliefs->accel_bias;
     believe(prior, VELOCITY - POSE_SIZE, 3, VELOCITY_SIGMA_M_S);
     believe(prior, GYRO_BIAS - POSE_SIZE, 3, GYRO_BIAS_SIGMA_RAD_S);
     believe(prior, ACCEL_BIAS - POSE_SIZE, 3, ACCEL_BIAS_SIGMA_M_S2);

@@ -1,13 +1,5 @@
 #include "vio/estimator/state.h"
 
-Vec3d rotation_log(Mat3d rotation) {
-    const Vec3d *r = rotation.rows;
-    const Vec3d sine_axis = vec3d_scale(vec3d(r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y), 0.5);
-    const double sine = vec3d_length(sine_axis);
-    const double cosine = 0.5 * (r[0].x + r[1].y + r[2].z - 1.0);
-    return sine > 0.0 ? vec3d_scale(sine_axis, atan2(sine, cosine) / sine) : sine_axis;
-}
-
 Mat3d rotation_right_jacobian(Vec3d v) {
     const double angle2 = vec3d_dot(v, v);
     const double angle = sqrt(angle2);
@@ -42,7 +34,7 @@ Pose pose_plus(Pose pose, const double change[POSE_SIZE]) {
 
 void pose_minus(Pose pose, Pose from, double change[POSE_SIZE]) {
     const Pose motion = pose_multiply(pose, pose_inverse(from));
-    vec3d_store(change + TURN, rotation_log(motion.rotation));
+    vec3d_store(change + TURN, mat3d_axis_angle(motion.rotation));
     vec3d_store(change + SHIFT, mat3d_apply(mat3d_inverse(left_jacobian(change + TURN)), motion.translation));
 }
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/vector.h"
+#include "base/quaternion.h"
 
 /* Where each part lies in a change. */
 enum {
@@ -35,8 +35,6 @@ void state_minus(const State *state, const State *from, double change[STATE_SIZE
 /* Finite, and within what a working IMU and its bearer can do. */
 bool state_is_plausible(const State *state);
 
-/* The inverse of mat3d_rotation. */
-Vec3d rotation_log(Mat3d rotation);
 /* exp(v + d) = exp(v) exp(J d), to first order. That of -v is the left Jacobian. */
 Mat3d rotation_right_jacobian(Vec3d v);
 

@@ -36,7 +36,8 @@ static void update_rates(Window *window, int index) {
     const State *state = &window->estimate.states[index];
     const Mat3d turn = imu_log_turn(window->log, frame->time_ns - RATE_SPAN_NS, frame->time_ns + RATE_SPAN_NS,
                                     state->gyro_bias);
-    frame->turn_rate = vec3d_scale(rotation_log(turn), 1.0 / seconds_between(-RATE_SPAN_NS, RATE_SPAN_NS));
+    frame->turn_rate =
+        vec3d_scale(mat3d_axis_angle(turn), 1.0 / seconds_between(-RATE_SPAN_NS, RATE_SPAN_NS));
     frame->body_velocity = mat3d_apply(mat3d_transpose(state->pose.rotation), state->velocity);
     if (vec3d_length(frame->turn_rate) < RESTING_RATE_RAD_S) {
         frame->turn_rate = vec3d(0, 0, 0);

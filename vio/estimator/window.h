@@ -36,10 +36,10 @@ enum {
     MAX_PRIOR_SIZE = PRIOR_POSES + POSE_SIZE * MAX_WINDOW_FRAMES,
 };
 
-/* A quadratic in the change from `origin`. Its Hessian is never linearised again. */
+/* A quadratic in the change from `linearized_at`. Its Hessian is never linearised again. */
 typedef struct {
     int frames;
-    Estimate origin;
+    Estimate linearized_at;
     double hessian[MAX_PRIOR_SIZE][MAX_PRIOR_SIZE];
     double gradient[MAX_PRIOR_SIZE];
 } Prior;
@@ -54,6 +54,8 @@ typedef struct {
     WindowFrame frames[MAX_WINDOW_FRAMES];
     Estimate estimate;
     Prior prior;
+    Vec3d origin; /* Of the states' positions, in the world. It follows them, to keep the equations well
+                     scaled. */
 
     WindowLandmark *landmarks; /* Oldest first, so that neighbours were seen by much the same frames. */
     int landmark_count;
