@@ -105,6 +105,7 @@ def small_gicp_runs(fixed, moving, threads):
 
 def main(nonius, device, threads):
     os.environ["OMP_NUM_THREADS"] = threads
+    clock = time.process_time if threads == "1" else time.perf_counter
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         words = ["bench", "--only", "align.", "--device", device, "--save-inputs", folder, "--json"]
@@ -120,9 +121,9 @@ def main(nonius, device, threads):
         for name, run in runs(fixed, moving, int(threads)).items() if importlib.util.find_spec(peer) else ():
             times = []
             for _ in range(4):
-                start = time.perf_counter()
+                start = clock()
                 gap = run() - truth
-                times.append(1e3 * (time.perf_counter() - start))
+                times.append(1e3 * (clock() - start))
             error = np.mean(np.sum((moving @ gap[:3, :3].T + gap[:3, 3]) ** 2, axis=1)) ** 0.5
             print(f"{peer} {name}: {statistics.median(times[1:]):.1f} ms, error {error:.4f} mm")
 
