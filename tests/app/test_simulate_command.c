@@ -89,10 +89,31 @@ static void bad_requests_are_named_and_leave_nothing(void **state) {
     }
 }
 
+static void the_casting_turns_over_and_loses_its_table(void **state) {
+    (void)state;
+    const Path folder = test_path("casting");
+    const Run run = NONIUS("simulate", "--scene", "casting", "--size", "40x32", "--rotate", "180,0,90",
+                           "--tilt", "0", "--no-table", "-o", folder.text, "--json");
+    assert_ran(run);
+    assert_between(json_number(run.json, "visible_points"), 0.1 * 40 * 32, 0.35 * 40 * 32);
+    assert_int_not_equal(platform_file_status(path_join(folder.text, "casting.ply").text).kind, FILE_MISSING);
+    Bytes text;
+    Error error;
+    assert_succeeds(file_read(path_join(folder.text, "truth.json").text, 1 << 20, &text, &error), error);
+    cJSON *truth = cJSON_Parse((char *)text.data);
+    /* Its length now runs down the picture, and its top points away from the camera. */
+    assert_near(fabs(json_number(truth, "camera_from_mesh/4")), 1.0, 0.05);
+    assert_near(json_number(truth, "camera_from_mesh/10"), 1.0, 0.05);
+    cJSON_Delete(truth);
+    free(text.data);
+    assert_int_equal(NONIUS("simulate", "--scene", "plane", "--no-table", "-o", folder.text).status, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH_DEVICES(the_folder_holds_the_capture_and_truth_of_the_library),
         cmocka_unit_test(a_mesh_file_is_scanned),
+        cmocka_unit_test(the_casting_turns_over_and_loses_its_table),
         cmocka_unit_test(bad_requests_are_named_and_leave_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
