@@ -10,6 +10,7 @@ typedef struct {
     uint32_t features;
     uint32_t window;
     bool estimates_extrinsics;
+    bool uses_cuda_libraries;
     double time_offset_ms;
     bool trusts_sensors;
 } TrackSettings;
@@ -38,6 +39,8 @@ static const Parameter parameters[] = {
      .help = "Keyframes that are solved together. More are steadier, and slower."},
     {"estimate-extrinsics", FIELD(TrackSettings, estimates_extrinsics),
      .help = "Refine where the camera is on the IMU, rather than take the sensor file as exact."},
+    {"cuda-libraries", FIELD(TrackSettings, uses_cuda_libraries),
+     .help = "On a GPU that has them, solve with cuBLAS and cuSOLVER rather than the quicker built-in code."},
     {"time-offset", FIELD(TrackSettings, time_offset_ms), .unit = "MS", .min = -1e12, .max = 1e12,
      .help =
          "Added to a frame's stamp, it gives the IMU's time. The estimate starts from it, rather than from "
@@ -103,6 +106,7 @@ static bool track_feed(Job *job, const TrackSettings *settings, const Feed *feed
     replaying.odometry.features = settings->features;
     replaying.odometry.estimator.window = settings->window;
     replaying.odometry.estimator.estimates_extrinsics = settings->estimates_extrinsics;
+    replaying.odometry.estimator.uses_cuda_libraries = settings->uses_cuda_libraries;
     replaying.odometry.on_frame = settings->states ? write_state : NULL;
     replaying.odometry.context = outputs;
 

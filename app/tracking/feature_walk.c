@@ -5,7 +5,10 @@ static const double TRACK_LIFE_S = 4.0;
 void feature_walk_begin(FeatureWalk *walk, const WalkSettings *settings, uint32_t features, double noise_px) {
     *walk = (FeatureWalk){
         .settings = *settings,
-        .landmarks = {features, noise_px, 1.0 / (TRACK_LIFE_S * settings->frame_rate_hz), {settings->seed}},
+        .landmarks = {.count = features,
+                      .noise_px = noise_px,
+                      .loss = 1.0 / (TRACK_LIFE_S * settings->frame_rate_hz),
+                      .random = {settings->seed}},
     };
 }
 

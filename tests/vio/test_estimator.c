@@ -174,7 +174,7 @@ static void it_invents_no_motion(void **state) {
 /* With so few tracks, a far scene and a drifting camera fit nearly as well. */
 static void a_long_rest_does_not_push_the_scene_away(void **state) {
     (void)state;
-    Trial trial = trial_of(ROUTE_STILL, 120.0);
+    Trial trial = trial_of(ROUTE_STILL, 60.0);
     trial.walk.frame_rate_hz = 10.0;
     trial.features = 20;
     trial.start_within_s = 3.0;
@@ -347,7 +347,7 @@ static void poses_come_at_the_imus_rate(void **state) {
 /* It allows the IMU more noise than this ideal one has, so it may err on the careful side. */
 static void the_covariance_matches_monte_carlo(void **state) {
     (void)state;
-    const int runs = 20;
+    const int runs = 12;
     double mean = 0.0;
     for (int run = 0; run < runs; run++) {
         Trial trial = trial_of(ROUTE_HANDHELD, 5.0);

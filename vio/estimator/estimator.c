@@ -34,45 +34,45 @@ Estimator *estimator_create(Device *device, const SensorRig *rig, const Estimato
     if (!check_settings(rig, settings, error)) {
         return NULL;
     }
-    Estimator *self = calloc(1, sizeof *self);
-    if (!self) {
+    Estimator *estimator = calloc(1, sizeof *estimator);
+    if (!estimator) {
         (void)FAIL_MEMORY(error);
         return NULL;
     }
-    self->rig = *rig;
-    self->settings = *settings;
-    self->last_stamp_ns = INT64_MIN;
-    self->starter.beliefs.mounting = (Mounting){rig->imu_from_camera, rig->time_offset_s};
-    Window *window = &self->window;
-    window->log = &self->log;
+    estimator->rig = *rig;
+    estimator->settings = *settings;
+    estimator->last_stamp_ns = INT64_MIN;
+    estimator->starter.beliefs.mounting = (Mounting){rig->imu_from_camera, rig->time_offset_s};
+    Window *window = &estimator->window;
+    window->log = &estimator->log;
     window->lens = rig->lens;
-    self->trust = imu_trust_begin(&rig->imu_noise);
-    window->imu_noise = imu_trust_noise(&self->trust);
+    estimator->trust = imu_trust_begin(&rig->imu_noise);
+    window->imu_noise = imu_trust_noise(&estimator->trust);
     window->estimates_extrinsics = settings->estimates_extrinsics;
     window->landmarks = device_alloc_pinned(device, MAX_WINDOW_LANDMARKS * sizeof(WindowLandmark));
-    start_afresh(&self->starter, window);
+    start_afresh(&estimator->starter, window);
     const int max_frames = MAX((int)settings->window + 1, START_FRAMES);
-    if (!solver_create(&self->solver, device, max_frames, settings->uses_cuda_libraries, error)) {
-        estimator_destroy(self);
+    if (!solver_create(&estimator->solver, device, max_frames, settings->uses_cuda_libraries, error)) {
+        estimator_destroy(estimator);
         return NULL;
     }
-    return self;
+    return estimator;
 }
 
-void estimator_destroy(Estimator *self) {
-    if (self) {
-        device_free(self->solver.device, self->window.landmarks);
-        solver_destroy(&self->solver);
-        free(self);
+void estimator_destroy(Estimator *estimator) {
+    if (estimator) {
+        device_free(estimator->solver.device, estimator->window.landmarks);
+        solver_destroy(&estimator->solver);
+        free(estimator);
     }
 }
 
-void estimator_add_imu(Estimator *self, const ImuSample *sample) {
-    imu_log_add(&self->log, sample);
+void estimator_add_imu(Estimator *estimator, const ImuSample *sample) {
+    imu_log_add(&estimator->log, sample);
 }
 
-static bool has_pose(const Estimator *self) {
-    return self->state == TRACKING_GOOD || self->state == TRACKING_COASTING;
+static bool has_pose(const Estimator *estimator) {
+    return estimator->state == TRACKING_GOOD || estimator->state == TRACKING_COASTING;
 }
 
 /* The covariance of the position and the rotation, from that of a change. */
@@ -93,12 +93,12 @@ static void report_covariance(const Belief *belief, double covariance[6][6]) {
     }
 }
 
-static Motion motion_of(const Estimator *self, const Belief *belief) {
+static Motion motion_of(const Estimator *estimator, const Belief *belief) {
     Motion motion = {.time_ns = belief->time_ns,
-                     .state = self->state,
-                     .restarts = self->restarts,
+                     .state = estimator->state,
+                     .restarts = estimator->restarts,
                      .world_from_imu.rotation = mat3d_identity()};
-    if (has_pose(self)) {
+    if (has_pose(estimator)) {
         motion.world_from_imu = belief->state.pose;
         motion.world_from_imu.translation = vec3d_add(belief->state.pose.translation, belief->origin);
         motion.velocity_m_s = belief->state.velocity;
@@ -109,20 +109,20 @@ static Motion motion_of(const Estimator *self, const Belief *belief) {
     return motion;
 }
 
-static void carry(const Estimator *self, Belief *belief, int64_t time_ns) {
+static void carry(const Estimator *estimator, Belief *belief, int64_t time_ns) {
     if (time_ns > belief->time_ns) {
         Preintegration sum;
         preintegration_begin(&sum, belief->time_ns, &belief->state);
-        preintegration_extend(&sum, &self->log, &self->window.imu_noise, time_ns);
+        preintegration_extend(&sum, &estimator->log, &estimator->window.imu_noise, time_ns);
         preintegration_carry(&sum, &belief->state, belief->covariance);
         belief->state = preintegration_predict(&sum, &belief->state);
         belief->time_ns = time_ns;
     }
 }
 
-static void lose_track(Estimator *self) {
-    self->state = TRACKING_LOST;
-    start_afresh(&self->starter, &self->window);
+static void lose_track(Estimator *estimator) {
+    estimator->state = TRACKING_LOST;
+    start_afresh(&estimator->starter, &estimator->window);
 }
 
 static bool should_be_keyframe(const Window *window) {
@@ -138,9 +138,9 @@ static bool should_be_keyframe(const Window *window) {
 }
 
 /* Makes room for a new frame. */
-static bool slide(Estimator *self) {
-    while (self->window.count > (int)self->settings.window) {
-        if (!solver_marginalize(&self->solver, &self->window)) {
+static bool slide(Estimator *estimator) {
+    while (estimator->window.count > (int)estimator->settings.window) {
+        if (!solver_marginalize(&estimator->solver, &estimator->window)) {
             return false;
         }
     }
@@ -148,122 +148,123 @@ static bool slide(Estimator *self) {
 }
 
 /* Takes in the solve that has just ended. */
-static bool conclude(Estimator *self) {
-    Window *window = &self->window;
+static bool conclude(Estimator *estimator) {
+    Window *window = &estimator->window;
     const int newest = window->count - 1;
-    self->belief.time_ns = window->frames[newest].time_ns;
-    self->belief.state = window->estimate.states[newest];
-    self->belief.origin = window->origin;
-    solver_covariance(&self->solver, self->belief.covariance);
-    landmarks_review(window, self->solver.fits);
-    if (!state_is_plausible(&self->belief.state)) {
+    estimator->belief.time_ns = window->frames[newest].time_ns;
+    estimator->belief.state = window->estimate.states[newest];
+    estimator->belief.origin = window->origin;
+    solver_covariance(&estimator->solver, estimator->belief.covariance);
+    landmarks_review(window, estimator->solver.fits);
+    if (!state_is_plausible(&estimator->belief.state)) {
         return false;
     }
     const bool is_held = landmarks_shared(window) >= LEAST_SHARED;
-    self->keeps_newest = !has_pose(self) || should_be_keyframe(window);
-    self->state = is_held ? TRACKING_GOOD : TRACKING_COASTING;
+    estimator->keeps_newest = !has_pose(estimator) || should_be_keyframe(window);
+    estimator->state = is_held ? TRACKING_GOOD : TRACKING_COASTING;
     if (is_held) {
-        self->held_ns = self->belief.time_ns;
-        self->held_position = vec3d_add(window->origin, self->belief.state.pose.translation);
+        estimator->held_ns = estimator->belief.time_ns;
+        estimator->held_position = vec3d_add(window->origin, estimator->belief.state.pose.translation);
     }
-    if (self->keeps_newest && window->count > (int)self->settings.window) {
-        device_stage(self->solver.device, "marginalize");
-        const ImuMisfit misfit = solver_imu_misfit(&self->solver, window);
-        imu_trust_learn(&self->trust, &window->frames[1].since_previous.noise, &misfit);
-        window->imu_noise = imu_trust_noise(&self->trust);
-        return slide(self);
+    if (estimator->keeps_newest && window->count > (int)estimator->settings.window) {
+        device_stage(estimator->solver.device, "marginalize");
+        const ImuMisfit misfit = solver_imu_misfit(&estimator->solver, window);
+        imu_trust_learn(&estimator->trust, &window->frames[1].since_previous.noise, &misfit);
+        window->imu_noise = imu_trust_noise(&estimator->trust);
+        return slide(estimator);
     }
     return true;
 }
 
-static bool track(Estimator *self, const FeatureFrame *frame) {
-    Window *window = &self->window;
+static bool track(Estimator *estimator, const FeatureFrame *frame) {
+    Window *window = &estimator->window;
     if (frame->count == 0) {
-        self->state = TRACKING_COASTING;
-        carry(self, &self->belief, window_instant_ns(window, frame->time_ns));
-        return state_is_plausible(&self->belief.state);
+        estimator->state = TRACKING_COASTING;
+        carry(estimator, &estimator->belief, window_instant_ns(window, frame->time_ns));
+        return state_is_plausible(&estimator->belief.state);
     }
-    device_stage(self->solver.device, "solve");
+    device_stage(estimator->solver.device, "solve");
     /* The last frame to see most of its tracks holds all that they have to tell. */
-    if (!self->keeps_newest &&
+    if (!estimator->keeps_newest &&
         landmarks_continued(window, frame) < KEYFRAME_SURVIVAL * landmarks_shared(window)) {
-        self->keeps_newest = true;
-        if (!slide(self)) {
+        estimator->keeps_newest = true;
+        if (!slide(estimator)) {
             return false;
         }
     }
-    if (!self->keeps_newest) {
+    if (!estimator->keeps_newest) {
         landmarks_remove_frame(window, window->count - 1);
     }
-    window_append(window, frame->time_ns, !self->keeps_newest);
+    window_append(window, frame->time_ns, !estimator->keeps_newest);
     landmarks_add_frame(window, frame, true);
-    return solver_solve(&self->solver, window, &TRACKING_SOLVE) && conclude(self);
+    return solver_solve(&estimator->solver, window, &TRACKING_SOLVE) && conclude(estimator);
 }
 
-static void start(Estimator *self, const FeatureFrame *frame) {
-    device_stage(self->solver.device, "start");
-    if (start_add_frame(&self->starter, &self->solver, &self->window, frame)) {
-        self->restarts += self->state == TRACKING_LOST;
-        self->window.origin = self->held_position;
-        self->held_ns = self->window.frames[self->window.count - 1].time_ns;
-        if (!conclude(self)) {
-            lose_track(self);
+static void start(Estimator *estimator, const FeatureFrame *frame) {
+    device_stage(estimator->solver.device, "start");
+    if (start_add_frame(&estimator->starter, &estimator->solver, &estimator->window, frame)) {
+        estimator->restarts += estimator->state == TRACKING_LOST;
+        estimator->window.origin = estimator->held_position;
+        estimator->held_ns = estimator->window.frames[estimator->window.count - 1].time_ns;
+        if (!conclude(estimator)) {
+            lose_track(estimator);
         }
     }
 }
 
-bool estimator_add_frame(Estimator *self, const FeatureFrame *frame, Motion *motion, Error *error) {
-    if (frame->time_ns > self->last_stamp_ns) {
-        self->last_stamp_ns = frame->time_ns;
-        const int64_t instant_ns = window_instant_ns(&self->window, frame->time_ns);
-        if (has_pose(self) &&
-            (seconds_between(self->held_ns, instant_ns) > LONGEST_COAST_S || !track(self, frame))) {
-            lose_track(self);
+bool estimator_add_frame(Estimator *estimator, const FeatureFrame *frame, Motion *motion, Error *error) {
+    if (frame->time_ns > estimator->last_stamp_ns) {
+        estimator->last_stamp_ns = frame->time_ns;
+        const int64_t instant_ns = window_instant_ns(&estimator->window, frame->time_ns);
+        if (has_pose(estimator) &&
+            (seconds_between(estimator->held_ns, instant_ns) > LONGEST_COAST_S || !track(estimator, frame))) {
+            lose_track(estimator);
         }
-        if (!has_pose(self)) {
-            self->belief.time_ns = instant_ns;
-            start(self, frame);
+        if (!has_pose(estimator)) {
+            estimator->belief.time_ns = instant_ns;
+            start(estimator, frame);
         }
-        device_stage(self->solver.device, NULL);
+        device_stage(estimator->solver.device, NULL);
     }
-    *motion = motion_of(self, &self->belief);
-    return device_check(self->solver.device, error);
+    *motion = motion_of(estimator, &estimator->belief);
+    return device_check(estimator->solver.device, error);
 }
 
-Motion estimator_predict(const Estimator *self, int64_t time_ns) {
-    time_ns = MIN(time_ns, imu_log_newest_ns(&self->log));
-    Belief belief = self->belief;
-    if (!has_pose(self)) {
+Motion estimator_predict(const Estimator *estimator, int64_t time_ns) {
+    time_ns = MIN(time_ns, imu_log_newest_ns(&estimator->log));
+    Belief belief = estimator->belief;
+    if (!has_pose(estimator)) {
         belief.time_ns = MAX(belief.time_ns, time_ns);
-        return motion_of(self, &belief);
+        return motion_of(estimator, &belief);
     }
-    if (seconds_between(self->held_ns, time_ns) > LONGEST_COAST_S) {
-        return (Motion){time_ns, TRACKING_LOST, self->restarts, .world_from_imu.rotation = mat3d_identity()};
+    if (seconds_between(estimator->held_ns, time_ns) > LONGEST_COAST_S) {
+        return (Motion){time_ns, TRACKING_LOST, estimator->restarts,
+                        .world_from_imu.rotation = mat3d_identity()};
     }
-    carry(self, &belief, time_ns);
-    return motion_of(self, &belief);
+    carry(estimator, &belief, time_ns);
+    return motion_of(estimator, &belief);
 }
 
-Mat3d estimator_camera_turn(const Estimator *self, int64_t earlier_ns, int64_t later_ns) {
-    const Window *window = &self->window;
+Mat3d estimator_camera_turn(const Estimator *estimator, int64_t earlier_ns, int64_t later_ns) {
+    const Window *window = &estimator->window;
     const Vec3d bias = window->estimate.states[MAX(window->count - 1, 0)].gyro_bias;
-    const Mat3d turn = imu_log_turn(&self->log, window_instant_ns(window, earlier_ns),
+    const Mat3d turn = imu_log_turn(&estimator->log, window_instant_ns(window, earlier_ns),
                                     window_instant_ns(window, later_ns), bias);
     const Mat3d mounting = window->estimate.mounting.imu_from_camera.rotation;
     return mat3d_multiply(mat3d_transpose(mat3d_multiply(turn, mounting)), mounting);
 }
 
-SensorRig estimator_rig(const Estimator *self) {
-    SensorRig rig = self->rig;
-    if (has_pose(self)) {
-        rig.time_offset_s = self->window.estimate.mounting.time_offset_s;
+SensorRig estimator_rig(const Estimator *estimator) {
+    SensorRig rig = estimator->rig;
+    if (has_pose(estimator)) {
+        rig.time_offset_s = estimator->window.estimate.mounting.time_offset_s;
     }
-    if (has_pose(self) && self->settings.estimates_extrinsics) {
-        rig.imu_from_camera = self->window.estimate.mounting.imu_from_camera;
+    if (has_pose(estimator) && estimator->settings.estimates_extrinsics) {
+        rig.imu_from_camera = estimator->window.estimate.mounting.imu_from_camera;
     }
     return rig;
 }
 
-bool estimator_uses_cuda_libraries(const Estimator *self) {
-    return self->solver.library != NULL;
+bool estimator_uses_cuda_libraries(const Estimator *estimator) {
+    return estimator->solver.library != NULL;
 }

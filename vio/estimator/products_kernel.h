@@ -102,15 +102,19 @@ PORTABLE void multiply_group(const ReprojectionArgs *args, const ReprojectionSha
 PORTABLE void reproject_group(const ReprojectionArgs *args, ReprojectionShared *shared, uint32_t block) {
     const int32_t base = (int32_t)block * GROUP;
     const int32_t size = MIN(args->count - base, GROUP);
-    FOR_BLOCK (slot, size) {
+    FOR_BLOCK (slot, GROUP) {
         const WindowLandmark *landmark = &args->landmarks[base + slot];
-        shared->first[slot] = landmark->first < landmark->last ? landmark->first : args->frames;
-        shared->last[slot] = landmark->first < landmark->last ? landmark->last : -1;
+        const bool is_used = slot < size && landmark->first < landmark->last;
+        shared->first[slot] = is_used ? landmark->first : args->frames;
+        shared->last[slot] = is_used ? landmark->last : -1;
     }
     if (args->move != MOVE_NONE) {
-        FOR_BLOCK (row, 3 * size) {
-            shared->pulls[row / 3][row % 3] =
-                pull_of_step(args, 3 * base + row, shared->first[row / 3], shared->last[row / 3]);
+        FOR_BLOCK (item, 3 * GROUP) {
+            const int32_t slot = item % GROUP;
+            const int32_t row = item / GROUP;
+            shared->pulls[slot][row] = slot < size ? pull_of_step(args, 3 * (base + slot) + row,
+                                                                  shared->first[slot], shared->last[slot])
+                                                   : 0.0;
         }
         FOR_BLOCK (slot, size) {
             if (shared->last[slot] >= 0) {
