@@ -2,12 +2,10 @@
 #include "base/image.h"
 #include "base/words.h"
 #include "vio/recording/plausible.h"
+#include "vio/recording/sensor_fields.h"
 #include "vio/recording/sensor_file.h"
 
 #include <stdlib.h>
-
-/* Between the camera's and the IMU's clocks. */
-static const double MAX_TIME_OFFSET_S = 1.0;
 
 /* A list of `least` to `most` numbers. Returns their count, or 0. */
 static int read_numbers(const Node *list, int least, int most, double *values, Error *error) {
@@ -29,8 +27,7 @@ static bool read_list(const Node *map, const char *key, int count, double *value
            read_numbers(node_find(map, key), count, count, values, error);
 }
 
-/* EuRoC's and OpenCV's map with `data`, Kalibr's list of rows, or a plain list. */
-static bool read_mounting(const Node *node, Pose *pose, Error *error) {
+bool sensor_read_mounting(const Node *node, Pose *pose, Error *error) {
     const Node *list = node_find(node, "data") ? node_find(node, "data") : node;
     double matrix[16] = {0};
     if (list->first && list->first->kind == NODE_LIST) {
@@ -78,7 +75,7 @@ static bool read_distortion(const Node *map, TrackingLens *lens, Error *error) {
             FAIL_IN(error, "for the distortion model %s", MODELS[index]));
 }
 
-static bool read_lens(const Node *map, TrackingLens *lens, Error *error) {
+bool sensor_read_lens(const Node *map, TrackingLens *lens, Error *error) {
     const Node *model = node_find(map, "camera_model");
     if (model && !word_is(model->text, "pinhole")) {
         return FAIL(error,
@@ -107,13 +104,13 @@ static bool read_lens(const Node *map, TrackingLens *lens, Error *error) {
     return read_distortion(map, lens, error) && lens_is_plausible(lens, error);
 }
 
-static bool read_camera(const Node *map, Pose body_from_imu, SensorRig *rig, Error *error) {
+bool sensor_read_camera(const Node *map, Pose body_from_imu, SensorRig *rig, Error *error) {
     const Node *in_body = node_find(map, "T_BS");
     const Node *from_imu = node_find(map, "T_cam_imu");
     const Node *mounting = in_body ? in_body : from_imu ? from_imu : node_find(map, "T_imu_cam");
     Pose pose;
     rig->time_offset_s = 0.0;
-    if (!read_lens(map, &rig->lens, error) ||
+    if (!sensor_read_lens(map, &rig->lens, error) ||
         !field_number(map, "timeshift_cam_imu", &rig->time_offset_s, error)) {
         return false;
     }
@@ -122,7 +119,7 @@ static bool read_camera(const Node *map, Pose body_from_imu, SensorRig *rig, Err
                     "it does not say where the camera is on the IMU: it needs T_BS, or the T_cam_imu of "
                     "Kalibr's camchain-imucam file");
     }
-    if (!read_mounting(mounting, &pose, error)) {
+    if (!sensor_read_mounting(mounting, &pose, error)) {
         return false;
     }
     rig->imu_from_camera = in_body    ? pose_multiply(pose_inverse(body_from_imu), pose)
@@ -133,7 +130,7 @@ static bool read_camera(const Node *map, Pose body_from_imu, SensorRig *rig, Err
                 MAX_TIME_OFFSET_S);
 }
 
-static bool read_imu(const Node *map, ImuNoise *noise, Pose *body_from_imu, Error *error) {
+bool sensor_read_noise(const Node *map, ImuNoise *noise, Error *error) {
     /* From navigation-grade sensors to a toy's figures, inflated tenfold as is customary. */
     const struct {
         const char *key, *unit;
@@ -157,8 +154,14 @@ static bool read_imu(const Node *map, ImuNoise *noise, Pose *body_from_imu, Erro
                         densities[i].unit);
         }
     }
+    return true;
+}
+
+static bool read_imu(const Node *map, ImuNoise *noise, Pose *body_from_imu, Error *error) {
+    const Node *mounting = node_find(map, "T_BS");
     *body_from_imu = (Pose){.rotation = mat3d_identity()};
-    return !node_find(map, "T_BS") || read_mounting(node_find(map, "T_BS"), body_from_imu, error);
+    return sensor_read_noise(map, noise, error) &&
+           (!mounting || sensor_read_mounting(mounting, body_from_imu, error));
 }
 
 /* The whole file, or in Kalibr's the section of the first sensor. Other programs' keys are welcome in it. */
@@ -195,7 +198,7 @@ bool sensor_parse_imu(Bytes text, ImuNoise *noise, Pose *body_from_imu, Error *e
 bool sensor_parse_camera(Bytes text, Pose body_from_imu, SensorRig *rig, Error *error) {
     Document document = {0};
     const Node *map = find_sensor(text, "cam0", &document, error);
-    const bool read = map && read_camera(map, body_from_imu, rig, error);
+    const bool read = map && sensor_read_camera(map, body_from_imu, rig, error);
     document_free(&document);
     return read;
 }
