@@ -138,7 +138,7 @@ static cJSON *json_pair(const AlignedPair *pair) {
     cJSON_AddStringToObject(json, "grade", align_grade_name(pair->grade));
     cJSON_AddBoolToObject(json, "ambiguous", pair->is_ambiguous);
     cJSON *slides = cJSON_AddArrayToObject(json, "slides");
-    for (const Slide *slide = pair->fit.slides; slide < pair->fit.slides + pair->fit.slide_count; slide++) {
+    for (const Slip *slide = pair->fit.slides; slide < pair->fit.slides + pair->fit.slide_count; slide++) {
         cJSON *item = cJSON_CreateObject();
         cJSON_AddStringToObject(item, "kind", slide->is_turn ? "turn" : "shift");
         cJSON_AddItemToObject(item, "direction", json_vector(slide->direction));

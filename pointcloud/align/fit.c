@@ -115,14 +115,14 @@ static int separate_slides(const Equations *equations, Vec6 *motions) {
 }
 
 /* An axis more than ten radii away makes a shift. */
-static Slide slide_of(Vec6 motion, double lever, Pose fixed_from_middle) {
+static Slip slide_of(Vec6 motion, double lever, Pose fixed_from_middle) {
     const Vec3d turn = vec6_turn(motion);
     const Vec3d shift = vec6_shift(motion);
     const bool is_turn = vec3d_length(turn) > 0.1;
     const Vec3d through =
         is_turn ? vec3d_scale(vec3d_cross(turn, shift), lever / vec3d_dot(turn, turn)) : vec3d(0, 0, 0);
-    return (Slide){is_turn, mat3d_apply(fixed_from_middle.rotation, vec3d_normalized(is_turn ? turn : shift)),
-                   pose_apply(fixed_from_middle, through)};
+    return (Slip){is_turn, mat3d_apply(fixed_from_middle.rotation, vec3d_normalized(is_turn ? turn : shift)),
+                  pose_apply(fixed_from_middle, through)};
 }
 
 IcpResult fit_result(const Fit *fit, const AlignView *fixed, const AlignView *moving) {

@@ -26,7 +26,7 @@ typedef struct {
     bool is_turn;
     Vec3d direction; /* Of the shift, or of the turn's axis; of unit length. */
     Vec3d through;   /* A point on that axis. */
-} Slide;
+} Slip;
 
 typedef struct {
     Pose fixed_from_moving;
@@ -34,7 +34,7 @@ typedef struct {
     double rms;                  /* Of that share's distances from the fixed surface; NaN if there is none. */
     PoseInformation information; /* From the surfaces alone, so it is zero along the slides. */
     int slide_count; /* 3 for a plane or sphere, 2 for a cylinder. The pose is not moved that way. */
-    Slide slides[6];
+    Slip slides[6];
     uint32_t iterations;
 } IcpResult;
 

@@ -136,7 +136,7 @@ static void prefer(Placings *placings, const Placings *other, double margin) {
 
 /* By a share of a full turn, or of a shift past the end of the surface. */
 static Pose slid(const Placing *placing, double share, double radius) {
-    const Slide *slide = &placing->slide;
+    const Slip *slide = &placing->slide;
     Pose motion = {mat3d_identity(), vec3d_scale(slide->direction, 3.0 * radius * share)};
     if (slide->is_turn) {
         motion.rotation = mat3d_rotation(vec3d_scale(slide->direction, 2.0 * PI * share));

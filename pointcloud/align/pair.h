@@ -13,7 +13,7 @@ typedef struct {
     Evidence evidence;
     AlignGrade grade;
     int slide_count;
-    Slide slide; /* The first. */
+    Slip slide; /* The first. */
 } Placing;
 
 /* Clearly different ones: the best first, and those that are refused last. */

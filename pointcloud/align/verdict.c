@@ -30,7 +30,7 @@ static bool name_unplaced(const Alignment *alignment, const char *const *names, 
 }
 
 static void warn_of_slide(const AlignedPair *pair, const char *const *names, Warnings *warnings) {
-    const Slide *slide = &pair->fit.slides[0];
+    const Slip *slide = &pair->fit.slides[0];
     warnings_add(
         warnings,
         "%s can slide on %s in %d of 6 ways, such as %s (%.2f, %.2f, %.2f): what they share is flat or "
