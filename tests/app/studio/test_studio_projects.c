@@ -2,7 +2,7 @@
 #include "tests/support/sitting.h"
 #include "tests/support/spoil.h"
 
-#define SAMPLE test_source("app/studio/format-1.nonius").text
+#define SAMPLE test_source("samples/project-1-by-hand.nonius").text
 
 static Path copy_of_sample(const char *name) {
     const Path path = test_path(name);
