@@ -2,14 +2,7 @@
 #pragma once
 
 #include "pointcloud/formats/cloud_file.h"
-
-#include <stdlib.h>
-
-static inline void require(bool condition) {
-    if (!condition) {
-        abort();
-    }
-}
+#include "tests/fuzz/fuzzing.h"
 
 static inline void check_cloud(const Cloud *cloud) {
     require(cloud->width == 0 || (uint64_t)cloud->width * cloud->height == cloud->count);

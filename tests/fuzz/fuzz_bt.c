@@ -1,8 +1,7 @@
 /* Reads a .bt file and casts rays through what it gives. */
 #include "pointcloud/occupancy/bt_file.h"
 #include "pointcloud/occupancy/raycast.h"
-
-#include <stdlib.h>
+#include "tests/fuzz/fuzzing.h"
 
 static void cast_from_corner(const OccupancyMap *map) {
     const uint32_t *low = map->counters.low;
@@ -25,8 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Device *cpu;
     Error error = {0};
     cpu = cpu ? cpu : device_open(DEVICE_CPU, &error);
-    const Bytes file = {calloc(size + 1, 1), size};
-    memcpy(file.data, data, size);
+    const Bytes file = copy_input(data, size);
     OccupancyMap map;
     if (bt_parse(file, cpu, &map, &error)) {
         if (map.counters.bricks > size / 2) {

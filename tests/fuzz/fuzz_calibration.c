@@ -6,6 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Path path = test_write("input.txt", data, size);
     Error error;
     Rig rig;
-    calibration_read((const char *[]){path.text}, 1, size % 2 ? RIG_MONO : RIG_STEREO, &rig, &error);
+    calibration_read((const char *[]){path.text}, 1, RIG_STEREO, &rig, &error);
+    calibration_read((const char *[]){path.text}, 1, RIG_MONO, &rig, &error);
     return 0;
 }

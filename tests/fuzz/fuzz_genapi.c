@@ -1,10 +1,8 @@
-/* Seed it with tests/scanner/camera/camera.xml, also zipped. */
+/* Each input is tried as a camera's description, as the place of one, and as a formula. */
 #include "scanner/camera/genapi/formula.h"
 #include "scanner/camera/gentl/location.h"
+#include "tests/fuzz/fuzzing.h"
 #include "tests/support/descriptions.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 static bool any_variable(void *context, const char *name, Number *value, Error *error) {
     (void)context, (void)error;
@@ -14,15 +12,12 @@ static bool any_variable(void *context, const char *name, Number *value, Error *
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     exercise_description(data, size);
-    char *text = calloc(size + 1, 1);
-    if (text) {
-        memcpy(text, data, size);
-        Error error;
-        Location location;
-        Number value;
-        location_parse(text, &location, &error);
-        formula_evaluate(text, &(FormulaScope){size % 2, any_variable, NULL, &(int){0}}, &value, &error);
-    }
+    char *text = (char *)copy_input(data, size).data;
+    Error error;
+    Location location;
+    Number value;
+    location_parse(text, &location, &error);
+    formula_evaluate(text, &(FormulaScope){size % 2, any_variable, NULL, &(int){0}}, &value, &error);
     free(text);
     return 0;
 }

@@ -1,19 +1,20 @@
 /* Each input is tried as every file of a recording but the images. */
+#include "tests/fuzz/fuzzing.h"
 #include "tests/support/testing.h"
 #include "vio/recording/imu_file.h"
 #include "vio/recording/sensor_file.h"
 #include "vio/recording/trajectory.h"
 
 static void read_as_sensor_files(const uint8_t *data, size_t size) {
-    uint8_t *text = calloc(size + 1, 1);
+    const Bytes camera = copy_input(data, size);
+    const Bytes imu = copy_input(data, size);
     Error error;
     SensorRig rig;
     Pose body_from_imu = {.rotation = mat3d_identity()};
-    if (text) {
-        sensor_parse_camera((Bytes){memcpy(text, data, size), size}, body_from_imu, &rig, &error);
-        sensor_parse_imu((Bytes){memcpy(text, data, size), size}, &rig.imu_noise, &body_from_imu, &error);
-    }
-    free(text);
+    sensor_parse_camera(camera, body_from_imu, &rig, &error);
+    sensor_parse_imu(imu, &rig.imu_noise, &body_from_imu, &error);
+    free(camera.data);
+    free(imu.data);
 }
 
 static void read_as_tables(const char *path) {
