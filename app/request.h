@@ -30,6 +30,7 @@ typedef struct {
     int step_count;
     const char **inputs; /* Of the first step. */
     int input_count;
+    const char **input_names; /* What a report calls each, in place of its path; may be NULL. */
     const char *output;       /* Of the last; may be NULL. */
     const char *profile_path; /* Of a settings profile; may be NULL. */
     struct Profile *profile;  /* Read from it. Texts in the steps' settings may point into it. */

@@ -82,7 +82,7 @@ uint64_t count_selected_points(const Gui *gui) {
 
 const char *length_unit(const Gui *gui) {
     for (int i = 0; i < gui->state->scan_count; i++) {
-        if (gui->state->scans[i].kind == SCAN_OF_FRAMES) {
+        if (gui->state->scans[i].is_in_mm) {
             return "mm";
         }
     }

@@ -1,6 +1,7 @@
 #include "app/gui/commands.h"
 
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/part/part.h"
 #include "app/gui/panels/tracking.h"
 
 enum {
@@ -154,6 +155,8 @@ static void scan_continuously(Gui *gui) {
 static void cancel(Gui *gui) {
     if (gui->state->activity[0] || gui->state->is_continuous) {
         studio_cancel(gui->studio);
+    } else if (gui->part.picking.is_on) {
+        end_picking(gui);
     } else if (has_selection(gui)) {
         clear_selection(gui);
     } else {
@@ -208,6 +211,12 @@ const Command COMMANDS[DO_COUNT] = {
     [DO_SCAN] = {"Scan", ICON_CAMERA, "F5", GLFW_KEY_F5, 0, scan, can_scan},
     [DO_SCAN_CONTINUOUSLY] = {"Scan continuously, or stop", ICON_PLAY, "Shift+F5", GLFW_KEY_F5, SHIFT,
                               scan_continuously, NULL},
+    [DO_REMOVE_TABLE] = {"Remove the table", NULL, "T", GLFW_KEY_T, 0, remove_table, has_part_scans},
+    [DO_ALIGN] = {"Align the scans", NULL, "A", GLFW_KEY_A, 0, align_scans, can_align},
+    [DO_REFINE] = {"Refine from the present poses", NULL, "Shift+A", GLFW_KEY_A, SHIFT, refine_scans,
+                   can_align},
+    [DO_PICK_POINTS] = {"Align two scans by picked points", .run = begin_picking, can_align},
+    [DO_FUSE] = {"Fuse the scans", NULL, "U", GLFW_KEY_U, 0, fuse_scans, has_part_scans},
     [DO_CANCEL] = {"Cancel", NULL, "Esc", GLFW_KEY_ESCAPE, 0, cancel, NULL},
     [DO_FIT] = {"Fit to the view", ICON_FIT, "F", GLFW_KEY_F, 0, fit, NULL},
     [DO_HELP] = {"Mouse and keys", ICON_INFO, "F1", GLFW_KEY_F1, 0, help, NULL},

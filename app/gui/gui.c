@@ -3,6 +3,7 @@
 #include "app/gui/commands.h"
 #include "app/gui/panels/hardware.h"
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/part/part.h"
 #include "app/gui/panels/tracking.h"
 #include "scanner/projector/display.h"
 
@@ -121,6 +122,7 @@ static bool run_frame(Gui *gui) {
     gui->state = studio_update(gui->studio);
     follow_scans(gui);
     follow_tool(gui);
+    follow_part(gui);
     follow_settings(gui);
     follow_tracking(gui);
     const Rect area = ui_begin_frame(&gui->window.input);

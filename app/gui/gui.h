@@ -4,6 +4,7 @@
 
 #include "app/gui/desktop.h"
 #include "app/gui/panels/measure/measure_panel.h"
+#include "app/gui/panels/part/part_panel.h"
 #include "app/gui/transcript.h"
 #include "app/gui/ui/widgets.h"
 #include "app/gui/window.h"
@@ -122,6 +123,7 @@ typedef enum {
 typedef enum {
     SIDE_SCANNER,
     SIDE_TOOLS,
+    SIDE_PART,
     SIDE_MEASURE,
     SIDE_VIEW,
 } SideTab;
@@ -131,6 +133,7 @@ typedef enum {
     BOTTOM_STAGES,
     BOTTOM_SPEED_UP,
     BOTTOM_MESSAGES,
+    BOTTOM_PAIRS, /* While there is an alignment. */
 } BottomTab;
 
 typedef struct Command Command;
@@ -165,6 +168,7 @@ typedef struct {
     uint32_t tracking_texture;
     Draft draft;
     ToolsPanel tools;
+    PartPanel part;
     MeasurePanel measure;
     int side_tab, bottom_tab;
     float bottom_height;

@@ -84,7 +84,11 @@ static bool reconstruct_capture(Job *job, const char *path, const char *calibrat
 }
 
 /* What tells an input from the others: its path without the folders that all have in common. */
-static const char *short_name(const Request *request, const char *path) {
+static const char *short_name(const Request *request, int input) {
+    if (request->input_names) {
+        return request->input_names[input];
+    }
+    const char *path = request->inputs[input];
     const char *name = path;
     for (const char *at = path; *at; at++) {
         for (int i = 0; i < request->input_count; i++) {
@@ -117,7 +121,7 @@ static bool measure_inputs(Job *job, const Settings *settings, Verification *ver
         if (settings->calibration) {
             return FAIL_USAGE(error, "this scan is reconstructed already, so --calibration comes too late");
         }
-        const char *name = request->input_count > 0 ? short_name(request, request->inputs[0]) : "the scan";
+        const char *name = request->input_count > 0 ? short_name(request, 0) : "the scan";
         return measure_cloud(job, name, verification, error);
     }
     if (request->input_count > MAX_VERIFIED_SCANS) {
@@ -135,7 +139,7 @@ static bool measure_inputs(Job *job, const Settings *settings, Verification *ver
         } else {
             done = job_read_cloud(job, path, &job->cloud, error);
         }
-        done = done && measure_cloud(job, short_name(request, path), verification, error);
+        done = done && measure_cloud(job, short_name(request, i), verification, error);
     }
     return done;
 }

@@ -3,6 +3,7 @@
 
 #include "app/studio/history.h"
 #include "app/studio/measurements.h"
+#include "app/studio/part.h"
 #include "app/studio/studio.h"
 
 #include <cJSON.h>
@@ -43,6 +44,8 @@ struct Task {
         SourceSettings source;
         PictureChoice picture;
         LiveChoice live;
+        PickedPoints picked;
+        FuseSettings fuse;
         struct {
             const Operation *operation;
             Path input;

@@ -16,6 +16,7 @@ typedef struct {
     ScanKind kind;
     char key[KEY_CAPACITY]; /* Its name in a data folder: 16 hexadecimal digits, and a file's extension. */
     bool is_simulated;
+    bool is_in_mm; /* For a file that was made of scans. */
     bool is_diagnosed;
     double misalignment_px; /* If it is. */
 
@@ -37,6 +38,10 @@ Origin *origin_in_project(const char *project, const char *key, Error *error);
 Origin *origin_retain(Origin *origin);
 /* Accepts NULL. */
 void origin_release(Origin *origin);
+
+static inline bool origin_is_in_mm(const Origin *origin) {
+    return origin->kind == SCAN_OF_FRAMES || origin->is_in_mm;
+}
 
 bool is_origin_key(const char *name);
 Path origin_path_in(const char *project, const char *key);

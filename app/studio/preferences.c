@@ -13,7 +13,7 @@ enum {
 /* Not the kind: a recording is chosen for one sitting. */
 static const Parameter SOURCE_PARAMETERS[] = {
     {"frame-rate", FIELD(SourceSettings, frame_rate), POSITIVE},
-    {"scene", FIELD(SourceSettings, scene), .choices = SCENE_NAMES},
+    {"scene", FIELD(SourceSettings, scene), .choices = SOURCE_SCENE_NAMES},
     {"rig", FIELD(SourceSettings, rig), .choices = (const char *const[]){"stereo", "mono", NULL}},
     {"size", FIELD(SourceSettings, size), .min = 1, .max = MAX_IMAGE_SIDE},
     {0},

@@ -29,6 +29,7 @@ static Revision *read_revision(const cJSON *scan, const char *folder, Revisions 
         return NULL;
     }
     origin->is_simulated = cJSON_IsTrue(json_item(scan, "simulated"));
+    origin->is_in_mm = strcmp(json_text(scan, "unit"), "mm") == 0;
     ScanSettings settings = SCAN_DEFAULTS;
     const bool has_settings = origin->kind != SCAN_OF_FRAMES ||
                               scan_settings_from_json(json_item(scan, "settings"), &settings, error);
@@ -153,8 +154,13 @@ static bool add_scan(cJSON *scans, const Entry *entry, const char *journal, Erro
     if (journal && !origin_is_in(origin, journal)) {
         cJSON_AddStringToObject(scan, "folder", path_folder(path_folder(origin->path.text).text).text);
     }
-    if (origin->kind == SCAN_OF_FRAMES) {
+    if (origin->kind == SCAN_OF_FRAMES || origin->is_simulated) {
         cJSON_AddBoolToObject(scan, "simulated", origin->is_simulated);
+    }
+    if (origin->is_in_mm) {
+        cJSON_AddStringToObject(scan, "unit", "mm");
+    }
+    if (origin->kind == SCAN_OF_FRAMES) {
         cJSON_AddItemToObject(scan, "settings", scan_settings_to_json(&entry->revision->settings));
     }
     return add_edits(scan, entry->revision, error);

@@ -12,6 +12,7 @@ struct Snapshot {
     LiveFrame *frame;
     Measurements *measurements;
     MeasuredScan *measured;
+    AlignOutcome *aligned;
     Snapshot *older;
 };
 
@@ -22,6 +23,7 @@ static void snapshot_free(Snapshot *snapshot) {
     picture_release(snapshot->picture);
     measurements_release(snapshot->measurements);
     measured_scan_release(snapshot->measured);
+    align_outcome_release(snapshot->aligned);
     live_frame_release(snapshot->frame);
     free((void *)snapshot->results);
     free(snapshot->state.scans);
@@ -40,6 +42,7 @@ static void add_scan(Snapshot *snapshot, const Entry *entry, bool is_live) {
         .tint = entry->tint,
         .is_hidden = entry->is_hidden,
         .is_simulated = origin->is_simulated,
+        .is_in_mm = origin_is_in_mm(origin),
         .is_live = is_live,
         .world_from_cloud = entry->world_from_cloud,
         .edit_count = revision->edit_count,
@@ -98,6 +101,10 @@ bool worker_publish(Worker *worker) {
     snapshot->state.measured = snapshot->measured = worker->measured;
     if (snapshot->measured) {
         snapshot->measured->references++;
+    }
+    snapshot->state.aligned = snapshot->aligned = worker_standing_alignment(worker);
+    if (snapshot->aligned) {
+        snapshot->aligned->references++;
     }
     if (!snapshot->state.scans || !snapshot->state.report || !snapshot->results) {
         snapshot_free(snapshot);

@@ -16,7 +16,7 @@ typedef struct {
     float frame_rate; /* Of each camera, in frames a second: the pace of continuous scanning. */
 
     /* The simulator: */
-    SceneKind scene; /* One of SCENE_NAMES. */
+    SceneKind scene; /* SCENE_MESH is the casting, which lies another way for each scan. */
     RigKind rig;
     Size size;
     char patterns[SETUP_WORD_CAPACITY]; /* As the --patterns option takes them. */
@@ -25,6 +25,13 @@ typedef struct {
 
     ScannerSetup scanner; /* Without cameras until it is set up. */
 } SourceSettings;
+
+enum {
+    CASTING_POSES = 10 /* So many scans show all of it. */
+};
+
+/* By SceneKind, then NULL. */
+extern const char *const SOURCE_SCENE_NAMES[];
 
 /* The simulated stereo scanner at 1.3 MP, looking at the part. */
 extern const SourceSettings DEFAULT_SOURCE;

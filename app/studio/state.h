@@ -1,6 +1,7 @@
 /* All that Studio's window shows, as one snapshot that never changes. */
 #pragma once
 
+#include "app/studio/part_state.h"
 #include "app/studio/scan_picture.h"
 #include "app/studio/scanner_state.h"
 #include "app/studio/source_settings.h"
@@ -35,6 +36,7 @@ typedef struct {
     Color tint;
     bool is_hidden;
     bool is_simulated;
+    bool is_in_mm; /* The unit of a file is not known. */
     /* On screen, but not yet in the list for good: being checked and stored, or about to be replaced by the
      * next of a continuous run. It comes last, keeps its id when it is kept, and cannot be edited until then.
      */
@@ -103,6 +105,10 @@ typedef struct {
 
     const Measurements *measurements; /* Never NULL. */
     const MeasuredScan *measured;     /* Of the scan that was asked for, or NULL. */
+
+    const AlignOutcome *aligned; /* The last, while its scans lie as it left them; else NULL. */
+    uint64_t alignments;         /* Counts them. */
+    FuseOutcome fused;           /* The last, whose result may have gone since. */
 } StudioState;
 
 /* NULL if there is none. */

@@ -93,6 +93,7 @@ bool workbench_run(Workbench *bench, const ToolCall *call, Cloud *cloud, Report 
         .step_count = 1,
         .inputs = call->inputs,
         .input_count = call->input_count,
+        .input_names = call->input_names,
         .output = call->output,
         .device = device_is_cuda(bench->device) ? CHOOSE_CUDA : CHOOSE_CPU,
     };

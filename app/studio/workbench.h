@@ -23,7 +23,8 @@ typedef struct {
     const cJSON *options;
     const char **inputs;
     int input_count;
-    const char *output; /* For an operation that writes its own. */
+    const char *output;       /* For an operation that writes its own. */
+    const char **input_names; /* As in a Request. */
 } ToolCall;
 
 /* `cloud` is zeroed or on the bench's device, and afterwards is what the operation left. */

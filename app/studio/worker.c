@@ -100,6 +100,7 @@ static void finish(Worker *worker) {
     worker_close_wizard(worker);
     picture_release(worker->picture);
     measured_scan_release(worker->measured);
+    align_outcome_release(worker->aligned);
     report_free(&worker->report);
     preferences_save(worker->preferences, &(Error){0});
 }

@@ -56,6 +56,7 @@ struct Worker {
     Picture *picture;
     uint32_t measured_scan;
     MeasuredScan *measured;
+    AlignOutcome *aligned;
     Snapshot *snapshots;
 };
 
@@ -167,6 +168,36 @@ bool worker_begin_measuring(Worker *worker, ScanList *list, Error *error);
 /* tasks/measures.c */
 
 void worker_refresh_measures(Worker *worker);
+
+/* tasks/aligning.c */
+
+/* Accepts NULL. */
+void align_outcome_release(AlignOutcome *outcome);
+/* The last alignment, if its scans still lie as it left them; else NULL. */
+AlignOutcome *worker_standing_alignment(const Worker *worker);
+/* In the scan's own frame. NULL on failure. */
+AlignView *worker_sample(Worker *worker, const Entry *entry, Error *error);
+
+/* tasks/fusing.c */
+
+/* A scan in its own frame, on the bench's device, to be read. The caller frees `copy`, whatever the outcome.
+ */
+bool worker_borrow_cloud(Worker *worker, const Entry *entry, Cloud *cloud, Cloud *copy, Error *error);
+bool worker_extract(Worker *worker, Tsdf *tsdf, const FuseSettings *settings, Cloud *surface,
+                    Warnings *warnings, Error *error);
+
+typedef struct {
+    const char *label;   /* Of the step. */
+    const char *stem;    /* Of its name. */
+    const Task *sources; /* Names the scans to hide. */
+    Pose world_from_surface;
+    uint32_t views;
+    double voxel;
+    bool is_simulated, is_in_mm;
+} NewSurface;
+
+/* Stores it and adds it to the list, in one step. The caller frees `surface`. */
+bool worker_add_surface(Worker *worker, Cloud *surface, const NewSurface *about, Error *error);
 
 /* tasks/files.c */
 

@@ -95,6 +95,9 @@ static void test_sight(Builder *builder) {
 static bool settle_samples(Builder *builder, bool is_oriented, Error *error) {
     Surface *surface = &builder->view->surface;
     const Backdrop backdrop = sketch_find_backdrop(&builder->sketch, surface->noise);
+    const Vec3d up = vec3_widen(backdrop.normal);
+    builder->view->table =
+        (TablePlane){up, backdrop.offset + vec3d_dot(up, builder->view->centre), backdrop.thickness};
     const Extent part = sketch_extent(&builder->sketch, 0);
     surface->middle = part.middle;
     surface->radius = part.radius;
@@ -144,6 +147,10 @@ AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settin
         return NULL;
     }
     return view;
+}
+
+TablePlane align_view_table(const AlignView *view) {
+    return view->table;
 }
 
 void align_view_free(AlignView *view) {

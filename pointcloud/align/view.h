@@ -21,5 +21,15 @@ typedef struct {
 /* On the cloud's device. The view keeps nothing of the cloud, which needs no normals and no grid; its sigma
  * is used if it has one. `settings` may be NULL. NULL on failure, as when the points form no surface. */
 AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settings, Error *error);
+
+/* The plane that the part stands on, in the cloud's true coordinates. */
+typedef struct {
+    Vec3d normal;     /* Towards the part. */
+    double offset;    /* Along that. */
+    double thickness; /* To each side; 0 if there is no table. */
+} TablePlane;
+
+TablePlane align_view_table(const AlignView *view);
+
 /* Accepts NULL. */
 void align_view_free(AlignView *view);

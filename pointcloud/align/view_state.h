@@ -8,7 +8,8 @@
 struct AlignView {
     Scratch memory;
     Surface surface;
-    Vec3d centre;  /* The true coordinates that the surface's are measured from. */
+    Vec3d centre; /* The true coordinates that the surface's are measured from. */
+    TablePlane table;
     bool is_sided; /* Its normals are known to point outwards. Otherwise they only agree with each other. */
 };
 

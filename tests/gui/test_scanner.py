@@ -64,7 +64,9 @@ class ScannerSession(WindowTest):
         studio.click("Run on Scan 1")
         studio.read("Wrote .*report.html")
         self.assertTrue(studio.shows("(?i)pass"))
-        self.assertIn("Scan 1 (simulated)", (self.folder / "report.html").read_text(encoding="utf-8"))
+        page = (self.folder / "report.html").read_text(encoding="utf-8")
+        self.assertIn("Scan 1 (simulated)", page)
+        self.assertNotIn(".pcd", page)
 
     def test_set_up_calibrate_scan_verify_and_start_again(self):
         studio = self.start("--device", "cpu")

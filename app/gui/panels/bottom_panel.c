@@ -1,5 +1,6 @@
 #include "app/gui/commands.h"
 #include "app/gui/panels/panels.h"
+#include "app/gui/panels/part/part.h"
 #include "app/gui/panels/tracking.h"
 
 enum {
@@ -27,11 +28,13 @@ static void draw_splitter(Gui *gui, Rect area) {
 }
 
 void draw_bottom_panel(Gui *gui, Rect area) {
-    static const char *const TABS[] = {"Timing", "Stages", "Compare with CPU", "Messages", NULL};
+    const char *const names[] = {
+        "Timing", "Stages", "Compare with CPU", "Messages", gui->state->aligned ? "Pairs" : NULL, NULL};
+    gui->bottom_tab = names[gui->bottom_tab] ? gui->bottom_tab : BOTTOM_TIMING;
     const TimingReport *timing = shown_timing(gui);
     draw_splitter(gui, area);
     Rect strip = cut_top(&area, STRIP_HEIGHT);
-    if (tabs(&strip, TABS, &gui->bottom_tab)) {
+    if (tabs(&strip, names, &gui->bottom_tab)) {
         gui->is_bottom_folded = false;
     }
     strip = rect_band(rect_inset(strip, GAP, 0), ROW_HEIGHT);
@@ -46,6 +49,10 @@ void draw_bottom_panel(Gui *gui, Rect area) {
     ui_fill(rect(area.x, area.y - 1, area.width, 1), INK_SEAM, 0);
     if (gui->bottom_tab == BOTTOM_MESSAGES) {
         draw_messages(gui, area);
+        return;
+    }
+    if (gui->bottom_tab == BOTTOM_PAIRS) {
+        draw_pair_table(gui, area);
         return;
     }
     command_icon_button(gui, cut_right(&strip, ROW_HEIGHT), DO_EXPORT_TIMING);

@@ -91,7 +91,7 @@ static void draw_help(Gui *gui) {
     }
     for (CommandId id = 0; id < DO_HELP; id++) {
         if (COMMANDS[id].shortcut) {
-            draw_keys(id >= DO_REMOVE_SCANS ? &column : &keys, COMMANDS[id].shortcut, COMMANDS[id].name);
+            draw_keys(id >= DO_SCAN ? &column : &keys, COMMANDS[id].shortcut, COMMANDS[id].name);
         }
     }
     column = rect(column.x, MAX(column.y, keys.y) + MARGIN, column.width + keys.width, column.height);

@@ -64,7 +64,7 @@ static bool draw_simulator(SourceSettings *source, Rect *column) {
         size = SIZES[i].width == source->size.width ? (int)i : size;
     }
     bool has_changed = dropdown(form_row(column, "Scene", "What the simulated scanner looks at."), "Scene",
-                                SCENE_NAMES, &scene);
+                                SOURCE_SCENE_NAMES, &scene);
     has_changed |= segments(
         form_row(column, "Cameras",
                  "Stereo: two cameras and a projector. Mono: one camera, and a calibrated projector."),
@@ -74,6 +74,11 @@ static bool draw_simulator(SourceSettings *source, Rect *column) {
         has_changed = true;
     }
     has_changed |= draw_patterns_row(column, source->patterns);
+    if (scene == SCENE_MESH) {
+        paragraph(
+            column, FONT_SMALL, INK_FAINT,
+            phrase("It is turned after each scan. Take %d, and go on to the Part tab.", CASTING_POSES).text);
+    }
     source->scene = scene;
     source->rig = rig;
     return has_changed;

@@ -1,13 +1,12 @@
 #include "app/gui/panels/measure/measure.h"
+#include "app/gui/panels/part/part.h"
 
 void draw_side_panel(Gui *gui, Rect area) {
-    static const char *const TABS[] = {[SIDE_SCANNER] = "Scanner",
-                                       [SIDE_TOOLS] = "Tools",
-                                       [SIDE_MEASURE] = "Measure",
-                                       [SIDE_VIEW] = "Display",
-                                       NULL};
-    static void (*const PANELS[])(Gui *, Rect *) = {draw_scanner_panel, draw_tools_panel, draw_measure_panel,
-                                                    draw_display_panel};
+    static const char *const TABS[] = {
+        [SIDE_SCANNER] = "Scanner", [SIDE_TOOLS] = "Tools",  [SIDE_PART] = "Part",
+        [SIDE_MEASURE] = "Measure", [SIDE_VIEW] = "Display", NULL};
+    static void (*const PANELS[])(Gui *, Rect *) = {draw_scanner_panel, draw_tools_panel, draw_part_panel,
+                                                    draw_measure_panel, draw_display_panel};
     const int shown = gui->side_tab;
     Rect strip = cut_top(&area, STRIP_HEIGHT);
     ui_fill(rect(area.x, area.y - 1, area.width, 1), INK_SEAM, 0);

@@ -13,8 +13,8 @@ static const struct {
     Topic topic;
     const char *name;
 } GROUPS[] = {
-    {TOPIC_TOOLS, "Point clouds"}, {TOPIC_MAPS, "Occupancy maps"}, {TOPIC_FILES, "Files"},
-    {TOPIC_SCANNING, "Scanning"},  {TOPIC_SYSTEM, "System"},
+    {TOPIC_TOOLS, "Point clouds"}, {TOPIC_PARTS, "Meshes"},      {TOPIC_MAPS, "Occupancy maps"},
+    {TOPIC_FILES, "Files"},        {TOPIC_SCANNING, "Scanning"}, {TOPIC_SYSTEM, "System"},
 };
 
 /* The command line assumes no unit, so it leaves these open. They suit a scan in millimetres. */
@@ -25,8 +25,9 @@ static const char *const FIRST_VALUES[][3] = {
 };
 
 /* These would take from the window what it holds: OpenGL's functions, or the cameras and the projector.
- * The Measure tab, saving the 3D view and the Scanner source do their work. */
-static const char *const LEFT_OUT[] = {"compare", "render", "scan", "tune"};
+ * Or they have a better place: the Part and Measure tabs, saving the 3D view and the Scanner source do their
+ * work. */
+static const char *const LEFT_OUT[] = {"align", "compare", "fuse", "measure", "render", "scan", "tune"};
 
 static bool is_offered(const Operation *operation) {
     for (size_t i = 0; i < COUNT_OF(LEFT_OUT); i++) {

@@ -1,5 +1,7 @@
 #include "app/gui/panels/viewport.h"
 
+#include "app/gui/panels/part/part.h"
+
 static bool create_viewer(Viewport *view, DeviceKind kind, Error *error) {
     viewport_close(view);
     view->device = device_open(kind, error);
@@ -76,6 +78,7 @@ static void gather_items(Gui *gui) {
 void viewport_show_scans(Gui *gui) {
     Viewport *view = &gui->viewport;
     gather_items(gui);
+    arrange_for_picking(gui);
     Error error;
     while (view->viewer && !viewer_show(view->viewer, view->items, view->item_count, &error)) {
         recover(gui, &error);

@@ -118,8 +118,11 @@ static void draw_selection(Gui *gui, Rect room, uint64_t selected) {
 
 void draw_viewport_controls(Gui *gui) {
     const Rect room = rect_inset(gui->viewport.area, INSET, INSET);
-    draw_modes(gui, room);
     draw_views(gui, room);
+    if (gui->part.picking.is_on) {
+        return;
+    }
+    draw_modes(gui, room);
     const uint64_t selected = count_selected_points(gui);
     const char *advice = MODES[gui->viewport.mode].advice;
     if (selected > 0) {

@@ -1,4 +1,5 @@
 #include "app/gui/panels/measure/measure.h"
+#include "app/gui/panels/part/part.h"
 #include "app/gui/panels/viewport.h"
 
 static const float CLICK_SLACK = 4; /* Points that the mouse may stray in a click. */
@@ -54,7 +55,7 @@ static void select_outline(Gui *gui) {
 }
 
 static void click(Gui *gui) {
-    if (click_to_measure(gui)) {
+    if (click_to_pick(gui) || click_to_measure(gui)) {
         return;
     }
     Viewport *view = &gui->viewport;

@@ -1,4 +1,5 @@
 #include "app/gui/panels/measure/measure.h"
+#include "app/gui/panels/part/part.h"
 #include "app/gui/panels/viewport.h"
 
 enum {
@@ -175,6 +176,10 @@ static void draw_outline(const Viewport *view) {
 void draw_viewport_overlays(Gui *gui) {
     const Viewport *view = &gui->viewport;
     const Rect room = rect_inset(view->area, INSET, INSET);
+    if (gui->part.picking.is_on) {
+        draw_picking_overlay(gui);
+        return;
+    }
     draw_measure_overlay(gui);
     draw_axes(view, vec2(room.x + 36, rect_bottom(room) - 36));
     draw_scale_bar(gui, vec2(room.x + 92, rect_bottom(room) - 8));

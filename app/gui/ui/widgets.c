@@ -101,14 +101,19 @@ static int count_names(const char *const *names) {
 
 bool tabs(Rect *strip, const char *const *names, int *chosen) {
     int clicked = -1;
+    float spare = strip->width;
+    for (int i = 0; names[i]; i++) {
+        spare -= text_width(FONT_STRONG, names[i]);
+    }
+    const float margin = CLAMP(floorf(spare / (float)(2 * count_names(names))), GAP, MARGIN);
     ui_begin_scope(count_names(names));
     for (int i = 0; names[i]; i++) {
-        Rect tab = cut_left(strip, text_width(FONT_STRONG, names[i]) + 2 * MARGIN);
+        Rect tab = cut_left(strip, text_width(FONT_STRONG, names[i]) + 2 * margin);
         const Touch touch = ui_touch(names[i], tab);
         const bool is_chosen = i == *chosen;
         label_centered(tab, FONT_STRONG, is_chosen || touch.is_hovered ? INK_TEXT : INK_FAINT, names[i]);
         if (is_chosen) {
-            ui_fill(rect_inset(cut_bottom(&tab, 2), MARGIN - 4, 0), INK_ACCENT, 0);
+            ui_fill(rect_inset(cut_bottom(&tab, 2), margin - 4, 0), INK_ACCENT, 0);
         }
         clicked = touch.was_clicked ? i : clicked;
     }

@@ -169,7 +169,13 @@ static bool export_scans(Worker *worker, const Task *task, Error *error) {
         return false;
     }
     timing_add_tool(&worker->timing_log, &worker->state.timing, "export", platform_clock_ms() - start_ms);
-    worker_tell_warnings(worker, path_name(task->text.text), &warnings);
+    /* Whoever asks for STL expects only the shape. */
+    const Severity severity = path_has_extension(task->text.text, ".stl") ? SEVERITY_NOTE : SEVERITY_WARNING;
+    for (int i = 0; i < warnings.count; i++) {
+        const bool names_it = strstr(warnings.messages[i], task->text.text);
+        worker_tell(worker, names_it ? severity : SEVERITY_WARNING, "%s%s%s",
+                    names_it ? "" : path_name(task->text.text), names_it ? "" : ": ", warnings.messages[i]);
+    }
     worker_tell(worker, SEVERITY_NOTE, "Exported %s", task->text.text);
     return true;
 }

@@ -131,3 +131,39 @@ void studio_keep_selected(Studio *studio, ScanIds scans) {
                                   .change = cut};
     mailbox_post(&studio->mailbox, &(Task){&type, .is_on = true}, scans);
 }
+
+/* As a selection and a deletion, so that it is replayed as they are. The "picture" has the height above the
+ * table along its x. */
+static bool remove_table(Worker *worker, const Task *task, Entry *entry, Error *error) {
+    (void)task;
+    AlignView *view = worker_sample(worker, entry, error);
+    if (!view) {
+        return false;
+    }
+    const TablePlane table = align_view_table(view);
+    align_view_free(view);
+    if (table.thickness == 0.0) {
+        worker_tell(worker, SEVERITY_NOTE, "%s shows no table", entry->name);
+        return true;
+    }
+    const Vec3d up = vec3d_scale(table.normal, 1.0 / table.thickness);
+    const double height_from_cloud[12] = {up.x, up.y, up.z, -table.offset / table.thickness, [11] = 1.0};
+    static const float BENEATH[] = {-1e6f, -1, 1, -1, 1, 1, -1e6f, 1};
+    cJSON *polygon = cJSON_CreateFloatArray(BENEATH, COUNT_OF(BENEATH));
+    Entry changed = {.revision = revision_retain(entry->revision)};
+    const bool removed =
+        apply(worker, &changed, edit_of_region(height_from_cloud, polygon, SELECT_REPLACE), true, error) &&
+        apply(worker, &changed, edit_of_cutting(false), false, error);
+    if (removed) {
+        revision_replace(&entry->revision, revision_retain(changed.revision));
+    }
+    revision_release(changed.revision);
+    cJSON_Delete(polygon);
+    return removed;
+}
+
+void studio_remove_table(Studio *studio, ScanIds scans) {
+    static const TaskType type = {"Remove the table", "Removing the table", "Cannot remove the table",
+                                  .can_cancel = true, .change = remove_table};
+    mailbox_post(&studio->mailbox, &(Task){.type = &type}, scans);
+}

@@ -101,6 +101,7 @@ typedef struct {
     const Task *task;
     Path scratch; /* A folder, once it is needed. */
     Names inputs;
+    Names input_names; /* Of those that are scans. */
     Path output;
     Cloud cloud;
     Report report;
@@ -119,32 +120,23 @@ static bool scratch_path(Worker *worker, Errand *errand, const char *ending, Pat
     return folder_create(errand->scratch.text, error);
 }
 
-/* A report names its inputs by their files, so those carry the scans' names. */
-static bool scratch_path_of(Worker *worker, Errand *errand, const Entry *entry, const char *extension,
-                            Path *path, Error *error) {
-    char ending[LABEL_CAPACITY + 32];
-    snprintf(ending, sizeof ending, " - %s%s%s", entry->name,
-             entry->revision->origin->is_simulated ? " (simulated)" : "", extension);
-    for (char *at = ending; *at; at++) {
-        if (iscntrl((unsigned char)*at) || strchr("/\\:*?\"<>|", *at)) {
-            *at = '-';
-        }
-    }
-    return scratch_path(worker, errand, ending, path, error);
-}
-
 /* PCD keeps the sensor's pose, and PLY the faces. */
 static bool hand_over_as_file(Worker *worker, Errand *errand, const Entry *entry, Error *error) {
+    char name[2 * LABEL_CAPACITY];
+    snprintf(name, sizeof name, "%s%s", entry->name,
+             entry->revision->origin->is_simulated ? " (simulated)" : "");
+    if (!names_add(&errand->input_names, name, error)) {
+        return false;
+    }
     if (entry_is_plain_map(entry)) {
         return names_add(&errand->inputs, entry->revision->origin->path.text, error);
     }
     Cloud cloud = {0};
     Path path;
-    const bool written =
-        worker_world_cloud(worker, entry, false, worker->bench.cpu, &cloud, error) &&
-        scratch_path_of(worker, errand, entry, cloud.triangles ? ".ply" : ".pcd", &path, error) &&
-        cloud_write(path.text, &cloud, ENCODING_BINARY, NULL, error) &&
-        names_add(&errand->inputs, path.text, error);
+    const bool written = worker_world_cloud(worker, entry, false, worker->bench.cpu, &cloud, error) &&
+                         scratch_path(worker, errand, cloud.triangles ? ".ply" : ".pcd", &path, error) &&
+                         cloud_write(path.text, &cloud, ENCODING_BINARY, NULL, error) &&
+                         names_add(&errand->inputs, path.text, error);
     cloud_free(&cloud);
     return written;
 }
@@ -234,8 +226,12 @@ static bool run_errand(Worker *worker, Errand *errand, Error *error) {
     }
     const char *output =
         errand->output.text[0] && operation->output != OUTPUT_NONE ? errand->output.text : NULL;
-    const ToolCall call = {operation, task->json, (const char **)errand->inputs.items,
-                           (int)errand->inputs.count, output};
+    const ToolCall call = {operation,
+                           task->json,
+                           (const char **)errand->inputs.items,
+                           (int)errand->inputs.count,
+                           output,
+                           (const char **)errand->input_names.items};
     if (!workbench_run(&worker->bench, &call, &errand->cloud, &errand->report, error) ||
         (output && !writes_itself(operation, output) &&
          !write_cloud(worker, output, &errand->cloud, &errand->report, error))) {
@@ -269,6 +265,7 @@ static bool run_tool(Worker *worker, const Task *task, Error *error) {
         file_remove_tree(errand.scratch.text);
     }
     names_free(&errand.inputs);
+    names_free(&errand.input_names);
     cloud_free(&errand.cloud);
     report_free(&errand.report);
     return done;
