@@ -31,3 +31,6 @@ typedef struct {
 /* Shots are rendered on the device. On failure there is nothing to close. */
 bool handheld_simulate(Device *device, const HandheldSimulation *simulation, HandheldSource *source,
                        Error *error);
+
+/* The truth at an instant on the IMU's clock, in millimetres. The table's z points up from its top. */
+Pose simulated_table_from_scanner(const HandheldSimulation *simulation, int64_t time_ns);

@@ -128,18 +128,38 @@ bool simulator_capture(Simulator *simulator, uint32_t scan, Capture *capture, Er
     return true;
 }
 
-bool simulator_recapture(Simulator *simulator, uint32_t scan, Capture *capture, Error *error) {
+bool simulator_recapture_frame(Simulator *simulator, uint32_t scan, uint32_t frame, Capture *capture,
+                               Error *error) {
     Device *device = simulator->memory.device;
     for (uint32_t camera = 0; camera < (uint32_t)capture->camera_count; camera++) {
-        for (uint32_t frame = 0; frame < capture->sequence.frame_count; frame++) {
-            Image *image = &capture->frames[camera][frame].image;
-            if (image->pixels) {
-                expose_frame(&simulator->exposure, &simulator->tracing.views[camera],
-                             (Shot){scan, camera, frame}, device, image);
-            }
+        Image *image = &capture->frames[camera][frame].image;
+        if (image->pixels) {
+            expose_frame(&simulator->exposure, &simulator->tracing.views[camera], (Shot){scan, camera, frame},
+                         device, image);
         }
     }
     return device_check(device, error);
+}
+
+bool simulator_recapture(Simulator *simulator, uint32_t scan, Capture *capture, Error *error) {
+    bool done = true;
+    for (uint32_t frame = 0; done && frame < capture->sequence.frame_count; frame++) {
+        done = simulator_recapture_frame(simulator, scan, frame, capture, error);
+    }
+    return done;
+}
+
+bool simulator_move(Simulator *simulator, Pose first_from_board, Error *error) {
+    Figures *figures = &simulator->figures;
+    const Pose board_from_mesh =
+        pose_multiply(pose_inverse(figures->first_from_board), figures->first_from_mesh);
+    figures->first_from_board = first_from_board;
+    figures->first_from_mesh = pose_multiply(first_from_board, board_from_mesh);
+    Shapes *shapes = &simulator->tracing.world.shapes;
+    shapes->board_from_first = mat3d_narrow(mat3d_transpose(first_from_board.rotation));
+    shapes->board_origin = vec3d_narrow(first_from_board.translation);
+    trace_again(&simulator->tracing, simulator->memory.device);
+    return device_check(simulator->memory.device, error);
 }
 
 bool simulator_snap(Simulator *simulator, const LiveShot *shot, Image *image, Error *error) {

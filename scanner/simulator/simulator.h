@@ -118,6 +118,12 @@ bool simulator_capture(Simulator *simulator, uint32_t scan, Capture *capture, Er
 /* Takes another scan into the frames of such a capture, or of a copy in pinned memory. */
 bool simulator_recapture(Simulator *simulator, uint32_t scan, Capture *capture, Error *error);
 
+/* Moves the scanner, for a scene that is a mesh or a board alone: traces it again, from this pose. */
+bool simulator_move(Simulator *simulator, Pose first_from_board, Error *error);
+/* Takes one frame of each camera into such a capture. */
+bool simulator_recapture_frame(Simulator *simulator, uint32_t scan, uint32_t frame, Capture *capture,
+                               Error *error);
+
 /* One frame in any light, whatever the sequence holds. */
 typedef struct {
     uint32_t camera;

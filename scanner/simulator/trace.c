@@ -51,11 +51,8 @@ static TraceArgs aim_camera(const Tracing *tracing, int camera, Scratch *scratch
     return args;
 }
 
-void trace_views(Tracing *tracing, const SimulatorSettings *settings, uint32_t blur_passes, Scratch *memory) {
-    Device *device = memory->device;
+void trace_again(const Tracing *tracing, Device *device) {
     for (int camera = 0; camera < tracing->stage.camera_count; camera++) {
-        tracing->views[camera] =
-            allocate_view(&tracing->stage.cameras[camera], settings, blur_passes, memory);
         const uint32_t size = grid_size(&tracing->views[camera]);
         Scratch scratch = {.device = device};
         TraceArgs args = aim_camera(tracing, camera, &scratch);
@@ -64,6 +61,14 @@ void trace_views(Tracing *tracing, const SimulatorSettings *settings, uint32_t b
         LAUNCH(gather_pixel, device, size, &args);
         scratch_release(&scratch);
     }
+}
+
+void trace_views(Tracing *tracing, const SimulatorSettings *settings, uint32_t blur_passes, Scratch *memory) {
+    for (int camera = 0; camera < tracing->stage.camera_count; camera++) {
+        tracing->views[camera] =
+            allocate_view(&tracing->stage.cameras[camera], settings, blur_passes, memory);
+    }
+    trace_again(tracing, memory->device);
 }
 
 void trace_truth(const Tracing *tracing, float amplitude, Device *device, TruthPixel *pixels) {

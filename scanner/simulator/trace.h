@@ -14,6 +14,8 @@ typedef struct {
 
 /* The views are allocated in `memory`. `blur_passes` is how many pixels the camera's blur spreads. */
 void trace_views(Tracing *tracing, const SimulatorSettings *settings, uint32_t blur_passes, Scratch *memory);
+/* Into the same views, after the world has changed. */
+void trace_again(const Tracing *tracing, Device *device);
 
 /* `pixels` is in host memory. */
 void trace_truth(const Tracing *tracing, float amplitude, Device *device, TruthPixel *pixels);
