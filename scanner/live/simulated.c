@@ -71,6 +71,24 @@ bool simulated_move(SimulatedScanner *simulated, double distance_mm, Error *erro
     return trace(simulated, &settings, &simulated->projector, error);
 }
 
+bool simulated_show_turntable(SimulatedScanner *simulated, const TurntableScene *turntable, Error *error) {
+    const SimulatorSettings usual = simulated->settings;
+    const PrintedBoard usual_print = simulated->print;
+    SimulatorSettings settings = usual;
+    if (turntable) {
+        settings.turntable = turntable;
+        settings.print = turntable->print;
+        settings.scene = turntable->part ? SCENE_MESH : SCENE_PLANE;
+        settings.mesh = turntable->part;
+        settings.keep_size = true;
+        settings.rotate_degrees = turntable->is_turned_over ? vec3d(180, 0, 25) : vec3d(0, 0, 0);
+    }
+    const bool is_traced = trace(simulated, &settings, &simulated->projector, error);
+    simulated->settings = usual;
+    simulated->print = usual_print;
+    return is_traced;
+}
+
 static bool looks_alike(const SimulatedSetup *a, const SimulatedSetup *b) {
     return a->scene == b->scene && a->width == b->width && a->height == b->height && a->glare == b->glare &&
            a->texture == b->texture && a->shot_noise == b->shot_noise && strcmp(a->board, b->board) == 0 &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scanner/live/scanner.h"
+#include "scanner/simulator/turntable_scene.h"
 
 typedef struct SimulatedScanner SimulatedScanner;
 
@@ -11,6 +12,10 @@ SimulatedScanner *simulated_open(const ScannerSetup *setup, Device *device, Erro
 void simulated_close(SimulatedScanner *simulated);
 /* Traces the scene again only if the set-up changes what is seen. */
 bool simulated_change(SimulatedScanner *simulated, const ScannerSetup *setup, Error *error);
+
+/* Puts a turntable in place of the set-up's scene, and keeps no pointer to it. NULL brings that scene back.
+ */
+bool simulated_show_turntable(SimulatedScanner *simulated, const TurntableScene *turntable, Error *error);
 
 Projector *simulated_projector(SimulatedScanner *simulated);
 /* NULL on failure. */

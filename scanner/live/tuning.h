@@ -2,6 +2,7 @@
  * find into one, and give that to scanner_change. */
 #pragma once
 
+#include "scanner/calibration/sighting.h"
 #include "scanner/live/scanner.h"
 
 typedef enum {
@@ -15,6 +16,11 @@ typedef enum {
  * whatever it shows. */
 bool scanner_view(Scanner *scanner, ViewLight light, double exposure_ms, Image images[MAX_CAMERAS],
                   Error *error);
+
+/* Where both lenses find the board now. With one camera, the set-up codes both axes. The caller frees the
+ * sightings, which start zeroed, whatever the outcome. */
+bool scanner_sight_board(Scanner *scanner, const Board *board, Device *device,
+                         Sighting sightings[MAX_CAMERAS], Warnings *warnings, Error *error);
 
 enum {
     HISTOGRAM_BINS = 256,

@@ -3,6 +3,7 @@
 #include "scanner/simulator/bvh.h"
 #include "scanner/simulator/impeller.h"
 #include "scanner/simulator/printed_board.h"
+#include "scanner/simulator/turntable_scene.h"
 
 #include <stdlib.h>
 
@@ -148,9 +149,14 @@ static bool set_on_table(Facet *facets, uint32_t count, const SimulatorSettings 
     double bottom;
     double top;
     find_heights(facets, count, rotation.rows[2], &bottom, &top);
-    add_board(figures, first_from_stage, vec3d(-settings->tilt_degrees, 0, 0), 0.5 * scale * (top - bottom));
+    if (!settings->turntable) {
+        add_board(figures, first_from_stage, vec3d(-settings->tilt_degrees, 0, 0),
+                  0.5 * scale * (top - bottom));
+    }
+    const Vec3d aside = settings->turntable ? vec3d(6, -4, 0) : vec3d(0, 0, 0);
     figures->has_board = !settings->no_table;
-    const Pose board_from_mesh = {rotation, vec3d_scale(vec3d(middle.x, middle.y, bottom), -scale)};
+    const Pose board_from_mesh = {rotation,
+                                  vec3d_sub(aside, vec3d_scale(vec3d(middle.x, middle.y, bottom), scale))};
     figures->mesh_scale = scale;
     figures->first_from_mesh = pose_multiply(figures->first_from_board, board_from_mesh);
     move_facets(facets, count, scale, board_from_mesh);
@@ -208,9 +214,27 @@ static void narrow_figures(const Figures *figures, Shapes *shapes) {
     }
 }
 
+static bool lay_out_turntable(const SimulatorSettings *settings, Pose first_from_stage, Scratch *memory,
+                              Scene *scene, Error *error) {
+    Figures *figures = &scene->figures;
+    figures->has_board = true;
+    figures->first_from_board = (settings->print ? turntable_scene_board : turntable_scene_table)(
+        first_from_stage, settings->turntable->degrees);
+    if (!settings->print) {
+        figures->rods[figures->rod_count++] = turntable_scene_post(first_from_stage);
+    }
+    const bool done =
+        settings->scene != SCENE_MESH || lay_out_mesh(settings, first_from_stage, memory, scene, error);
+    narrow_figures(figures, &scene->shapes);
+    return done;
+}
+
 bool scene_build(const SimulatorSettings *settings, Pose first_from_stage, Scratch *memory, Scene *scene,
                  Error *error) {
     *scene = (Scene){0};
+    if (settings->turntable) {
+        return lay_out_turntable(settings, first_from_stage, memory, scene, error);
+    }
     if (settings->print) {
         scene->figures.has_board = true;
         scene->figures.first_from_board = printed_board_pose(settings->print, first_from_stage);

@@ -52,6 +52,9 @@ typedef struct {
     float ink;     /* Its brightness, relative to the paper's. */
 } PrintedBoard;
 
+/* See turntable_scene.h. */
+typedef struct TurntableScene TurntableScene;
+
 /* Grey levels are those of an 8-bit camera, whatever `bits` is. */
 typedef struct {
     Rig rig; /* Any rig whose lenses state their size. */
@@ -69,6 +72,8 @@ typedef struct {
     uint32_t bar_position; /* Of the ball bar, below BAR_POSITIONS. */
     /* Unless NULL, the scene is this calibration board instead. The truth ignores its ink. */
     const PrintedBoard *print;
+    /* Unless NULL, it places that board, or a SCENE_MESH of kept size; any other scene gives way to it. */
+    const TurntableScene *turntable;
 
     float amplitude;   /* Half the swing, before blur, on a white surface that faces the projector. */
     float ambient;     /* The level of a white surface in shadow. */

@@ -81,21 +81,12 @@ void studio_begin_calibration(Studio *studio, const char *board) {
     mailbox_post(&studio->mailbox, &(Task){&type, .text = path_join("", board)}, NO_SCANS);
 }
 
-/* Two cameras need only a lit board, which a display can give them in one frame. */
 static bool sight_board(Worker *worker, Scanner *scanner, Sighting sightings[MAX_CAMERAS], Error *error) {
-    const Calibrator *calibrator = &worker->wizard->calibrator;
-    const Board *board = &calibrator->board;
-    if (calibrator->kind == CALIBRATE_STEREO && scanner_setup(scanner)->projector.kind == PROJECTOR_DISPLAY) {
-        Image images[MAX_CAMERAS];
-        return scanner_view(scanner, LIGHT_WHITE, 0.0, images, error) &&
-               sighting_from_image(board, &images[0], &sightings[0], error) &&
-               sighting_from_image(board, &images[1], &sightings[1], error);
-    }
     Warnings warnings = {0};
-    const bool is_taken = scanner_take(scanner, NULL, &warnings, error);
+    const bool is_taken = scanner_sight_board(scanner, &worker->wizard->calibrator.board, worker->bench.cpu,
+                                              sightings, &warnings, error);
     worker_tell_warnings(worker, "The scanner", &warnings);
-    return is_taken &&
-           sightings_from_capture(board, scanner_capture(scanner), worker->bench.cpu, sightings, error);
+    return is_taken;
 }
 
 static bool add_pose(Wizard *wizard, Sighting sightings[MAX_CAMERAS], Error *error) {
