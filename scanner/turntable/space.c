@@ -2,12 +2,13 @@
 
 #include "base/least_squares.h"
 #include "base/statistics.h"
+#include "pointcloud/cluster.h"
 #include "pointcloud/select.h"
+#include "pointcloud/survey.h"
 
 #include <stdlib.h>
 
 enum {
-    GLIMPSE_PIXELS = 40000,
     LEAST_POINTS = 20, /* Fewer of a glimpse may be strays. */
     FLOOR_POINTS = 400,
     PLANE_TRIALS = 200,
@@ -19,40 +20,6 @@ static const double BACKGROUND_HEIGHT_MM = 3.0; /* Lower things are the table's 
 static const double BACKGROUND_MARGIN_MM = 3.0;
 static const double LEVEL_COSINE = 0.95;
 static const double MOST_FOOT_GAP_MM = 20.0; /* Between the table and the lowest of the part that is seen. */
-
-static float *download(const Cloud *cloud, const ColumnType *type) {
-    const void *column = cloud_column(cloud, type);
-    float *values = calloc(MAX(cloud->count, 1), column_bytes(type));
-    if (values && column) {
-        device_download(cloud->device, values, column, cloud->count * column_bytes(type));
-    }
-    return values;
-}
-
-bool glimpse_take(const Cloud *scan, Glimpse *glimpse, Error *error) {
-    *glimpse = (Glimpse){.points = (Vec3 *)download(scan, &POSITION_COLUMN),
-                         .normals = (Vec3 *)download(scan, &NORMAL_COLUMN),
-                         .sigmas = download(scan, &SIGMA_COLUMN)};
-    if (!glimpse->points || !glimpse->normals || !glimpse->sigmas) {
-        return FAIL_MEMORY(error);
-    }
-    const uint32_t stride = (uint32_t)ceil(sqrt((double)scan->count / GLIMPSE_PIXELS));
-    for (uint32_t y = 0; y < scan->height; y += stride) {
-        for (uint32_t i = y * scan->width; i < (y + 1) * scan->width; i += stride) {
-            glimpse->points[glimpse->count] = glimpse->points[i];
-            glimpse->normals[glimpse->count] = glimpse->normals[i];
-            glimpse->sigmas[glimpse->count++] = glimpse->sigmas[i];
-        }
-    }
-    return device_check(scan->device, error);
-}
-
-void glimpse_free(Glimpse *glimpse) {
-    free(glimpse->points);
-    free(glimpse->normals);
-    free(glimpse->sigmas);
-    *glimpse = (Glimpse){0};
-}
 
 static double height_of(const TableSpace *space, Vec3 point) {
     return vec3d_dot(space->up, vec3d_sub(vec3_widen(point), space->centre));
@@ -261,9 +228,27 @@ bool space_learn(SpaceFinder *finder, const Cloud *scan, Error *error) {
     return finder->is_known;
 }
 
+/* Pixels that mix the part's outline with the table leave specks above it. They would make two views of the same
+ * flank contradict each other, once the part is turned over. */
+static bool drop_specks(Cloud *cloud, Error *error) {
+    const double gap_in_spacings = 3.0;
+    const uint32_t least_size = MAX(LEAST_POINTS + 10, cloud->count / 500);
+    double spacing;
+    if (cloud->count < 2 * least_size) {
+        return true;
+    }
+    Clusters clusters = {0};
+    bool dropped = cloud_spacing(cloud, &spacing, error) &&
+                   cloud_cluster(cloud, &(ClusterSettings){gap_in_spacings * spacing, {least_size, MAX_POINTS}}, &clusters, error) &&
+                   cloud_keep_labels(cloud, clusters.count, error);
+    clusters_free(&clusters);
+    cloud_remove_column(cloud, LABEL_COLUMN.name);
+    return dropped;
+}
+
 bool space_crop(const TableSpace *space, Cloud *cloud, Error *error) {
-    Vec3 *points = (Vec3 *)download(cloud, &POSITION_COLUMN);
-    float *sigmas = download(cloud, &SIGMA_COLUMN);
+    Vec3 *points = (Vec3 *)download_column(cloud, &POSITION_COLUMN);
+    float *sigmas = download_column(cloud, &SIGMA_COLUMN);
     uint8_t *keep = calloc(MAX(cloud->count, 1), 1);
     bool cropped = (points && sigmas && keep) || FAIL_MEMORY(error);
     if (cropped) {
@@ -279,5 +264,5 @@ bool space_crop(const TableSpace *space, Cloud *cloud, Error *error) {
     free(points);
     free(sigmas);
     free(keep);
-    return cropped;
+    return cropped && drop_specks(cloud, error);
 }
