@@ -17,18 +17,21 @@ typedef struct {
 } Round;
 
 static bool keep_view(Round *round, Cloud *cloud, double degrees, Error *error) {
-    const int index = round->views->count;
-    const int side = index / (int)round->plan->stops;
-    const bool is_posed = round->table->is_calibrated;
-    const Pose pose =
-        is_posed ? table_unturn(round->table->axis, degrees) : (Pose){.rotation = mat3d_identity()};
-    return space_crop(&round->finder.space, cloud, error) &&
-           (cloud->count > 0 ||
-            FAIL(error, "nothing is seen on the table; if it has been moved, calibrate its axis again")) &&
-           view_folder_write(round->folder, round->job, (size_t)index, cloud, error) &&
-           table_views_add(round->views, cloud, round->folder->files.items[index], is_posed ? side : index,
-                           pose, error) &&
-           (!is_posed || side > 0 || view_folder_write_poses(round->folder, round->views, error));
+    const size_t index = (size_t)round->views->count;
+    if (!space_keep_part(&round->finder.space, cloud, error) ||
+        !view_folder_write(round->folder, round->job, index, cloud, error)) {
+        return false;
+    }
+    const TableView view = {
+        .name = round->folder->files.items[index],
+        .is_turned_over = index >= round->plan->stops,
+        .is_posed = round->table->is_calibrated,
+        .pose = table_unturn(round->table->axis, round->table->is_calibrated ? degrees : 0.0),
+        .up = round->finder.space.up,
+    };
+    return table_views_add(round->views, cloud, &view, error) &&
+           (!view.is_posed || view.is_turned_over ||
+            view_folder_write_poses(round->folder, round->views, error));
 }
 
 static bool scan_stop(Round *round, double degrees, Error *error) {

@@ -2,29 +2,38 @@
 #pragma once
 
 #include "pointcloud/align/align.h"
+#include "scanner/turntable/flank.h"
 
-/* The views of a set have starting poses in a common frame: one round with a calibrated axis, or rounds that
- * are joined already. A view without a starting pose is a set of its own. */
+typedef struct {
+    const char *name;    /* Borrowed. */
+    bool is_turned_over; /* Such views come last. */
+    bool is_posed;       /* Alike for all views of a side. If not, the pose is the identity. */
+    Pose pose;           /* To its side's frame. */
+    Vec3d up;            /* From the table, in the cloud's frame. */
+} TableView;
+
+/* Start from {0}. */
 typedef struct {
     int count;
+    int upright_count;
+    bool is_posed[2]; /* By side. */
+    Device *device;
     AlignView *views[MAX_ALIGNED_VIEWS];
+    Flank flanks[MAX_ALIGNED_VIEWS];
     const char *names[MAX_ALIGNED_VIEWS];
-    int sets[MAX_ALIGNED_VIEWS];
     Pose poses[MAX_ALIGNED_VIEWS];
 } TableViews;
 
-/* `cloud` is a cropped scan. The name is borrowed. Fails if too little of the part is in it. */
-bool table_views_add(TableViews *views, const Cloud *cloud, const char *name, int set, Pose pose,
-                     Error *error);
+/* `cloud` is a cropped scan, on the same device as the others. Fails if too little of the part is in it. */
+bool table_views_add(TableViews *views, const Cloud *cloud, const TableView *view, Error *error);
 void table_views_free(TableViews *views);
 
 typedef struct {
     int pairs;
-    double rms_mm; /* Over the pairs; NaN without any. */
-    double
-        correction_degrees; /* The most that a view has turned within its set; NaN without starting poses. */
+    double rms_mm;             /* Over the pairs; NaN without any. */
+    double correction_degrees; /* The most that a view has turned from its starting pose; NaN without any. */
 } Placement;
 
-/* Refines the poses together, and joins the sets in the frame of the first. If the starting poses prove
- * wrong, it does without them. On failure the poses are as they were. */
+/* Aligns each side, joins the second to the first, and refines all poses together. If a side's starting poses
+ * prove wrong, it does without them. On failure the poses are as they were. */
 bool table_views_place(TableViews *views, Placement *placement, Warnings *warnings, Error *error);

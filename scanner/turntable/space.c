@@ -228,8 +228,8 @@ bool space_learn(SpaceFinder *finder, const Cloud *scan, Error *error) {
     return finder->is_known;
 }
 
-/* Pixels that mix the part's outline with the table leave specks above it. They would make two views of the same
- * flank contradict each other, once the part is turned over. */
+/* Pixels that mix the part's outline with the table leave specks above it. They would make two views of the
+ * same flank contradict each other, once the part is turned over. */
 static bool drop_specks(Cloud *cloud, Error *error) {
     const double gap_in_spacings = 3.0;
     const uint32_t least_size = MAX(LEAST_POINTS + 10, cloud->count / 500);
@@ -238,15 +238,17 @@ static bool drop_specks(Cloud *cloud, Error *error) {
         return true;
     }
     Clusters clusters = {0};
-    bool dropped = cloud_spacing(cloud, &spacing, error) &&
-                   cloud_cluster(cloud, &(ClusterSettings){gap_in_spacings * spacing, {least_size, MAX_POINTS}}, &clusters, error) &&
-                   cloud_keep_labels(cloud, clusters.count, error);
+    bool dropped =
+        cloud_spacing(cloud, &spacing, error) &&
+        cloud_cluster(cloud, &(ClusterSettings){gap_in_spacings * spacing, {least_size, MAX_POINTS}},
+                      &clusters, error) &&
+        cloud_keep_labels(cloud, clusters.count, error);
     clusters_free(&clusters);
     cloud_remove_column(cloud, LABEL_COLUMN.name);
     return dropped;
 }
 
-bool space_crop(const TableSpace *space, Cloud *cloud, Error *error) {
+bool space_keep_part(const TableSpace *space, Cloud *cloud, Error *error) {
     Vec3 *points = (Vec3 *)download_column(cloud, &POSITION_COLUMN);
     float *sigmas = download_column(cloud, &SIGMA_COLUMN);
     uint8_t *keep = calloc(MAX(cloud->count, 1), 1);
@@ -264,5 +266,7 @@ bool space_crop(const TableSpace *space, Cloud *cloud, Error *error) {
     free(points);
     free(sigmas);
     free(keep);
-    return cropped && drop_specks(cloud, error);
+    return cropped && drop_specks(cloud, error) &&
+           (cloud->count > 0 ||
+            FAIL(error, "nothing is seen on the table; if it has been moved, calibrate its axis again"));
 }

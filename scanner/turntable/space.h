@@ -20,5 +20,5 @@ SpaceFinder space_finder(const TableSetup *setup);
 /* Give it each scan as the reconstructor gives it. Fails if nothing has moved. */
 bool space_learn(SpaceFinder *finder, const Cloud *scan, Error *error);
 
-/* Leaves the points in the space, less specks, and without a grid. */
-bool space_crop(const TableSpace *space, Cloud *cloud, Error *error);
+/* Leaves the points in the space, less specks, and without a grid. Fails if there are none. */
+bool space_keep_part(const TableSpace *space, Cloud *cloud, Error *error);

@@ -2,7 +2,7 @@
  *
  *   turntable = turntable_open(&setup, scanner, attendant, error);
  *   turntable_load(turntable, LOAD_PART, ...);
- *   for each stop: turntable_turn_to(turntable, degrees, ...), scan, and space_crop
+ *   for each stop: turntable_turn_to(turntable, degrees, ...), scan, and space_keep_part
  *   turntable_place(views, ...)    see placing.h
  *
  * Under a simulated scanner the scene follows the table, also one that is turned by hand or by a motor. */
