@@ -1,5 +1,6 @@
 /* ICP on all overlapping pairs at once. The device sums each pair's equations from the points, and the host
  * solves for a motion of every body, so that no loop is left open. */
+#include "base/quaternion.h"
 #include "pointcloud/align/assembly.h"
 #include "pointcloud/align/fit.h"
 #include "pointcloud/align/pair.h"
@@ -192,6 +193,9 @@ static void move_bodies(const System *system) {
             const Pose frame = group_from_middle(first);
             const Pose moved = pose_multiply(frame, pose_of_motion(motion, first->view->surface.radius));
             members[view].pose = pose_multiply(moved, pose_multiply(pose_inverse(frame), members[view].pose));
+            /* That product has the rotation three times, so its rounding would triple with each step. */
+            Mat3d *rotation = &members[view].pose.rotation;
+            *rotation = mat3d_from_quaternion(quaternion_from_mat3d(*rotation));
         }
     }
 }
