@@ -5,12 +5,12 @@
 #include "scanner/moving/steady_kernel.h"
 
 PORTABLE void steady_row(const SteadyArgs *args, uint32_t y) {
-    for (int32_t x = 0; x < args->width; x++) {
-        steady_pixel(args, x, (int32_t)y);
+    for (int32_t x = 0; x < args->width; x += RUN) {
+        steady_run(args, x, (int32_t)y);
     }
 }
 
-ROW_KERNEL(steady, steady_pixel, SteadyArgs, steady_row)
+ROW_KERNEL(steady, steady_run, SteadyArgs, steady_row)
 
 /* Pixel (x, y, 1) sees the point `scaled` * pixel / (`scale` . pixel). */
 typedef struct {
@@ -84,7 +84,7 @@ static void steady_frames(Reconstructor *reconstructor, int camera, uint32_t exp
         args.fringes = decoder->code.fringes[group];
         aim_group(&reconstructor->rig, camera, motion,
                   motion->moved_from_still + (size_t)exposure * reconstructor->frames_per_exposure, &args);
-        LAUNCH_PIXELS(steady_pixel, device, store->view.width, store->view.height, &args);
+        LAUNCH_PIXELS(steady_run, device, store->view.width, store->view.height, &args);
         const void *planes[MAX_PHASE_STEPS];
         for (uint32_t k = 0; k < args.fringes.steps; k++, args.planes += plane_bytes) {
             planes[k] = args.planes;

@@ -1,4 +1,4 @@
 #include "gpu/entry.cuh"
 #include "scanner/moving/steady_kernel.h"
 
-CUDA_PIXEL_ENTRY(steady_pixel, SteadyArgs)
+CUDA_PIXEL_ENTRY(steady_run, SteadyArgs)

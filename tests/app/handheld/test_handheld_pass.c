@@ -1,0 +1,108 @@
+/* The first seconds of the simulated pass, at a small size. */
+#include "app/handheld/recording.h"
+#include "app/handheld/score.h"
+#include "tests/support/testing.h"
+
+enum {
+    STATES = HANDHELD_RECOVERING + 1
+};
+
+static HandheldSimulation small_pass(double seconds) {
+    HandheldSimulation simulation = HANDHELD_SIMULATION_DEFAULTS;
+    simulation.kind = RIG_MONO;
+    simulation.width = 160;
+    simulation.height = 128;
+    simulation.tracking_width = 320;
+    simulation.tracking_height = 240;
+    simulation.seconds = seconds;
+    return simulation;
+}
+
+/* `first_s` gets when each state was first entered. */
+static Handheld *run_to_end(Device *device, HandheldSource *source, double first_s[STATES]) {
+    Error error;
+    Handheld *run = handheld_create(device, source, &DEFAULT_HANDHELD, &error);
+    assert_succeeds(run, error);
+    for (const HandheldStatus *status = handheld_status(run); !status->has_ended;) {
+        assert_succeeds(handheld_step(run, NULL, &error), error);
+        first_s[status->state] = first_s[status->state] > 0.0 ? first_s[status->state] : status->seconds;
+    }
+    assert_succeeds(handheld_finish(run, NULL, &error), error);
+    return run;
+}
+
+static void lost_tracking_is_shown_and_recovered(void **state) {
+    Device *device = test_device(state);
+    HandheldSimulation simulation = small_pass(6.3);
+    simulation.blind_from_s = 2.3;
+    simulation.blind_until_s = 4.5;
+    Error error;
+    HandheldSource source;
+    assert_succeeds(handheld_simulate(device, &simulation, &source, &error), error);
+    double first_s[STATES] = {0};
+    Handheld *run = run_to_end(device, &source, first_s);
+    const HandheldStatus *status = handheld_status(run);
+    assert_between(first_s[HANDHELD_COASTING], 2.3, 2.5);
+    assert_between(first_s[HANDHELD_LOST], first_s[HANDHELD_COASTING], 4.6);
+    assert_between(first_s[HANDHELD_RECOVERING], 4.5, 6.0);
+    assert_int_equal(status->state, HANDHELD_TRACKING);
+    assert_true(status->losses == 1 && status->recoveries == 1);
+    assert_true(status->next_view.has_view && handheld_unseen(run)->count > 0);
+
+    HandheldScore score;
+    assert_succeeds(handheld_score(&simulation, run, test_cpu(), &score, &error), error);
+    assert_between(score.worst_shot_mm, 0.0, 0.4);
+    assert_between(score.rms_mm, 0.0, 0.4); /* The voxel is 3 mm. */
+    assert_between(score.coverage, 0.5, 1.0);
+    handheld_destroy(run);
+    handheld_source_close(&source);
+}
+
+static void a_run_with_a_shared_camera_replays_alike(void **state) {
+    Device *device = test_device(state);
+    HandheldSimulation simulation = small_pass(3.6);
+    simulation.width = 240;
+    simulation.height = 192;
+    simulation.shares_camera = true;
+    const Path folder = test_path(device_kind_name(device_info(device)->kind));
+    assert_true(platform_create_folder(folder.text));
+    Error error;
+    Cloud models[2];
+    for (int i = 0; i < 2; i++) {
+        HandheldSource source;
+        assert_succeeds(i == 0 ? handheld_simulate(device, &simulation, &source, &error) &&
+                                     handheld_record(&source, folder.text, &error)
+                               : handheld_replay(folder.text, &source, &error),
+                        error);
+        assert_true(source.is_simulated && source.rig.shares_camera);
+        Handheld *run = run_to_end(device, &source, (double[STATES]){0});
+        assert_between(handheld_status(run)->verdicts[SHOT_FUSED], 2, 4);
+        assert_succeeds(cloud_copy(&models[i], handheld_model(run), test_cpu(), &error), error);
+        handheld_destroy(run);
+        handheld_source_close(&source);
+    }
+    assert_int_equal(models[0].count, models[1].count);
+    assert_memory_equal(cloud_positions(&models[0]), cloud_positions(&models[1]),
+                        models[0].count * sizeof(Vec3));
+    cloud_free(&models[0]);
+    cloud_free(&models[1]);
+
+    assert_contains(NONIUS("handheld", folder.text, "--no-vio", "--max-speed", "1").messages,
+                    "moved too far");
+}
+
+static void the_simulator_is_no_silent_stand_in(void **state) {
+    (void)state;
+    assert_int_equal(NONIUS("handheld").status, 2);
+    assert_contains(NONIUS("handheld", "somewhere", "--drift", "5").messages, "for --simulate");
+    assert_contains(NONIUS("handheld", test_path("missing").text).messages, "handheld.log");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_BOTH_DEVICES(lost_tracking_is_shown_and_recovered),
+        ON_BOTH_DEVICES(a_run_with_a_shared_camera_replays_alike),
+        cmocka_unit_test(the_simulator_is_no_silent_stand_in),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
