@@ -45,6 +45,9 @@ Developer *developer_create(Device *device, const Capture *model, const ScanSett
     developer->settings = *settings;
     developer->light = light_fan_start(&model->rig, &developer->reconstructor->decoders[0].code);
     developer->depth_mm = working_depth_mm(&model->rig);
+    /* Points that are less certain than they are far apart would only leave crumbs in the model. */
+    const float spacing_mm = (float)(developer->depth_mm / model->rig.first.fx);
+    developer->settings.max_sigma_mm = MIN(settings->max_sigma_mm, spacing_mm);
     return developer;
 }
 

@@ -19,7 +19,10 @@ static const int64_t DAZZLED_NS = 100000000;
 
 static void note_motion(void *context, const FeatureFrame *frame, const Motion *motion) {
     (void)frame;
-    ((Handheld *)context)->motion = *motion;
+    Handheld *run = context;
+    run->motion = *motion;
+    run->anchor.coasted_s = MAX(run->anchor.coasted_s, seconds_between(run->tracked_ns, motion->time_ns));
+    run->tracked_ns = motion->state == TRACKING_GOOD ? motion->time_ns : run->tracked_ns;
 }
 
 Handheld *handheld_create(Device *device, HandheldSource *source, const HandheldSettings *settings,
@@ -69,8 +72,9 @@ void handheld_destroy(Handheld *run) {
 bool run_motion_for(const Handheld *run, int64_t from_ns, int64_t until_ns, Motion *motion) {
     if (run->odometry) {
         *motion = run->motion;
-        return motion_has_pose(motion) && from_ns - motion->time_ns < STALE_NS &&
-               motion->time_ns - until_ns < STALE_NS;
+        return motion_has_pose(motion) &&
+               seconds_between(run->tracked_ns, motion->time_ns) <= LONGEST_COAST_S &&
+               from_ns - motion->time_ns < STALE_NS && motion->time_ns - until_ns < STALE_NS;
     }
     from_ns = MIN(from_ns, until_ns - REST_NS);
     if (from_ns < run->first_sample_ns) {

@@ -8,12 +8,16 @@
 #include "app/handheld/handheld.h"
 #include "vio/odometry.h"
 
+/* After longer on the IMU alone, a pose may be off by more than ICP can mend. */
+#define LONGEST_COAST_S 1.0
+
 /* What ties odometry's world to the model: the last fused shot. */
 typedef struct {
     Pose model_from_world;
     uint32_t restarts; /* Odometry's, then. */
     int64_t time_ns;
     Pose model_from_scanner;
+    double coasted_s; /* The longest that odometry has gone on the IMU alone since. */
 } Anchor;
 
 struct Handheld {
@@ -25,6 +29,7 @@ struct Handheld {
 
     Odometry *odometry; /* NULL if it is not used. */
     Motion motion;      /* At the last frame. */
+    int64_t tracked_ns; /* Of the last frame that was tracked. */
     ImuLog imu;
     int64_t first_sample_ns;
     Anchor anchor;
@@ -47,7 +52,8 @@ static inline bool run_has_model(const Handheld *run) {
 
 /* Whether odometry's pose says where the scanner is on the model. */
 static inline bool run_is_anchored(const Handheld *run) {
-    return run->odometry && run_has_model(run) && run->anchor.restarts == run->motion.restarts;
+    return run->odometry && run_has_model(run) && run->anchor.restarts == run->motion.restarts &&
+           run->anchor.coasted_s <= LONGEST_COAST_S;
 }
 
 /* The motion to integrate from, for a span that has just ended. False if it is not known. */

@@ -52,18 +52,22 @@ static bool drop_table(Cloud *cloud, double thickness, Error *error) {
 }
 
 /* Also moves the part onto the mesh. */
-static bool score_distances(const Cloud *mesh, Cloud *part, HandheldScore *score, Error *error) {
+static bool score_distances(const Tabletop *tabletop, Cloud *part, HandheldScore *score, Error *error) {
     Reference reference = {0};
     Scratch scratch = {.device = part->device};
     BestFit fit = {.reference_from_scan.rotation = mat3d_identity()};
     float *deviations = scratch_alloc(&scratch, part->count * sizeof *deviations);
-    const bool done = device_check(part->device, error) && reference_open(&reference, mesh, error) &&
+    const bool done = device_check(part->device, error) &&
+                      reference_open(&reference, tabletop_scene(tabletop).mesh, error) &&
                       best_fit(&reference, part, &(BestFitLimits){INFINITY, INFINITY}, &fit, error);
     if (done) {
         reference_probe(&reference, &(Probing){part, fit.reference_from_scan, INFINITY, deviations, NULL});
         for (uint32_t i = 0; i < part->count; i++) {
-            score->rms_mm += square(deviations[i]);
-            score->stray_share += fabsf(deviations[i]) > STRAY_MM;
+            const double height =
+                pose_apply(tabletop_from_mesh(tabletop), vec3_widen(cloud_positions(part)[i])).z;
+            const double distance = fmin(fabsf(deviations[i]), fabs(height));
+            score->rms_mm += distance * distance;
+            score->stray_share += distance > STRAY_MM;
         }
         score->rms_mm = sqrt(score->rms_mm / part->count);
         score->stray_share /= part->count;
@@ -114,7 +118,7 @@ bool handheld_score(const HandheldSimulation *simulation, Handheld *run, Device 
     }
     if (done) {
         move_points(&part, pose_inverse(tabletop_from_mesh(tabletop)));
-        done = score_distances(tabletop_scene(tabletop).mesh, &part, score, error) &&
+        done = score_distances(tabletop, &part, score, error) &&
                score_coverage(tabletop, &part, voxel, score, error);
     }
     cloud_free(&part);

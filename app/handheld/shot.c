@@ -8,6 +8,7 @@
 static const double DRIFT_MM = 1.0;
 static const double DRIFT_MM_PER_S = 1.0;
 static const double DRIFT_PER_DISTANCE = 0.01;
+static const double COASTING_MM_PER_S2 = 10.0;
 static const double DRIFT_RAD = 0.003;
 static const double DRIFT_RAD_PER_S = 0.001;
 /* Without odometry, a shot that is found nowhere is tried from the pose of the one before. */
@@ -60,7 +61,9 @@ static PoseGuess guess_from_odometry(const Handheld *run, const Take *take) {
     const Pose pose = pose_multiply(anchor->model_from_world, take->sweep.world_from_scanner);
     const double seconds = fabs(seconds_between(anchor->time_ns, take->sweep.middle_ns));
     const double distance = vec3d_length(vec3d_sub(pose.translation, anchor->model_from_scanner.translation));
-    return (PoseGuess){pose, DRIFT_MM + DRIFT_MM_PER_S * sqrt(seconds) + DRIFT_PER_DISTANCE * distance,
+    return (PoseGuess){pose,
+                       DRIFT_MM + DRIFT_MM_PER_S * sqrt(seconds) + DRIFT_PER_DISTANCE * distance +
+                           COASTING_MM_PER_S2 * anchor->coasted_s * anchor->coasted_s,
                        DRIFT_RAD + DRIFT_RAD_PER_S * sqrt(seconds), developer_depth_mm(run->developer)};
 }
 
@@ -121,7 +124,7 @@ static bool fuse(Handheld *run, Take *take, Warnings *warnings, Error *error) {
         return false;
     }
     run->anchor = (Anchor){pose_multiply(pose, pose_inverse(take->sweep.world_from_scanner)),
-                           run->motion.restarts, take->sweep.middle_ns, pose};
+                           run->motion.restarts, take->sweep.middle_ns, pose, 0.0};
     run->unsettled = take->cloud;
     run->unsettled_view = take->view;
     take->cloud = (Cloud){0};

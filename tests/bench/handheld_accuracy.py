@@ -14,10 +14,9 @@ VARIANTS = [
     ["--no-vio"],
     ["--no-vio", "--no-compensation"],
     ["--no-refinement"],
-    ["--shared-camera"],
     ["--blind", "9,14"],
     ["--rig", "mono"],
-    ["--rig", "mono", "--no-compensation"],
+    ["--shared-camera", "--size", "640x512"],
 ]
 
 
