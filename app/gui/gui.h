@@ -11,6 +11,7 @@
 #include "app/profile.h"
 #include "app/reconstruct_settings.h"
 #include "app/studio/studio.h"
+#include "app/studio/turntable.h"
 #include "app/viewer/viewer.h"
 
 typedef enum {
@@ -113,6 +114,11 @@ typedef struct {
     uint64_t uploaded_version;
 } HardwarePanels;
 
+typedef struct {
+    bool is_open; /* In the place of the scanner's panel. */
+    char board[SETUP_WORD_CAPACITY];
+} TurntablePage;
+
 typedef enum {
     LEAVE_NOT,
     LEAVE_FOR_NEW,
@@ -163,6 +169,7 @@ typedef struct {
     PictureView picture; /* Takes the viewport's place, unless its kind is PICTURE_NONE. */
     SourceSettings source;
     HardwarePanels hardware;
+    TurntablePage turntable;
     Tracking *tracking;  /* Of a recording, or NULL. */
     bool shows_tracking; /* In the viewport's place. */
     uint32_t tracking_texture;

@@ -89,7 +89,7 @@ static bool fuse_views(Job *job, const Settings *settings, const ViewFolder *fol
 
 static bool place_views(Job *job, TableViews *views, const ViewFolder *folder, Error *error) {
     Report *report = job->report;
-    Placement placement;
+    TableFit placement;
     device_stage(job->device, "align");
     const bool placed = table_views_place(views, &placement, &report->warnings, error);
     device_stage(job->device, NULL);
@@ -106,7 +106,7 @@ static bool place_views(Job *job, TableViews *views, const ViewFolder *folder, E
 static void tell_what_is_kept(const ViewFolder *folder, int posed_views, Error *error) {
     const Error cause = *error;
     const bool has_poses = (size_t)posed_views == folder->files.count;
-    error_set(error, ERROR_FAILED, "%s. %zu %s kept in %s, for `nonius fuse --align%s`", cause.message,
+    error_set(error, ERROR_FAILED, "%.700s. %zu %s kept in %s, for `nonius fuse --align%s`", cause.message,
               folder->files.count, folder->files.count == 1 ? "view is" : "views are", folder->path.text,
               has_poses ? " --poses " POSES_FILE_NAME : "");
 }

@@ -2,6 +2,7 @@
 
 #include "app/studio/json.h"
 #include "pointcloud/select.h"
+#include "scanner/turntable/space.h"
 
 #include <stdlib.h>
 
@@ -45,6 +46,16 @@ cJSON *edit_of_cluster(const Landmark *landmark, SelectMode mode) {
 
 cJSON *edit_of_inverting(void) {
     return edit_named("select_inverse");
+}
+
+cJSON *edit_of_table_space(const TableSpace *space) {
+    const double far_mm = 1e9; /* JSON has no infinity. */
+    cJSON *edit = edit_named("keep_table_space");
+    cJSON_AddItemToObject(edit, "centre", json_vector(space->centre));
+    cJSON_AddItemToObject(edit, "up", json_vector(space->up));
+    cJSON_AddNumberToObject(edit, "floor", MAX(space->floor_mm, -far_mm));
+    cJSON_AddNumberToObject(edit, "radius", MIN(space->radius_mm, far_mm));
+    return edit;
 }
 
 cJSON *edit_of_cutting(bool keeps_selected) {
@@ -152,6 +163,17 @@ static bool run_tool(Workbench *bench, const Revision *revision, Cloud *cloud, R
            workbench_run(bench, &call, cloud, report, error);
 }
 
+static bool read_table_space(const cJSON *edit, TableSpace *space, Error *error) {
+    double centre[3];
+    double up[3];
+    if (!json_numbers(edit, "centre", centre, 3, error) || !json_numbers(edit, "up", up, 3, error)) {
+        return false;
+    }
+    *space = (TableSpace){.centre = vec3d(centre[0], centre[1], centre[2]), .up = vec3d(up[0], up[1], up[2])};
+    return json_numbers(edit, "floor", &space->floor_mm, 1, error) &&
+           json_numbers(edit, "radius", &space->radius_mm, 1, error);
+}
+
 static bool change_points(Workbench *bench, const Revision *revision, Cloud *cloud, Report *report,
                           Error *error) {
     const cJSON *edit = revision->edit;
@@ -163,6 +185,12 @@ static bool change_points(Workbench *bench, const Revision *revision, Cloud *clo
         return pose_from_json(edit, "pose", &pose, error) &&
                revision_copy_cloud(revision->parent, bench->device, cloud, error) &&
                cloud_place(cloud, pose, error);
+    }
+    if (edit_is(edit, "keep_table_space")) {
+        TableSpace space;
+        return read_table_space(edit, &space, error) &&
+               revision_copy_cloud(revision->parent, bench->device, cloud, error) &&
+               space_keep_part(&space, cloud, error);
     }
     if (edit_is(edit, "keep") || edit_is(edit, "delete")) {
         return cut(revision->parent, edit_is(edit, "keep"), cloud, error);

@@ -4,6 +4,7 @@
 
 #include "app/studio/selection.h"
 #include "app/studio/workbench.h"
+#include "scanner/turntable/table_setup.h"
 
 /* The caller deletes what these make. */
 cJSON *edit_of_tool(const Operation *operation, const cJSON *options);
@@ -13,6 +14,8 @@ cJSON *edit_of_placing(Pose world_from_cloud);
 cJSON *edit_of_region(const double pixel_from_cloud[12], const cJSON *polygon, SelectMode mode);
 cJSON *edit_of_cluster(const Landmark *landmark, SelectMode mode);
 cJSON *edit_of_inverting(void);
+/* Keeps what stands on a turntable. */
+cJSON *edit_of_table_space(const TableSpace *space);
 /* Keeps the selected points, or deletes them. */
 cJSON *edit_of_cutting(bool keeps_selected);
 

@@ -5,6 +5,7 @@
 #include "app/studio/measurements.h"
 #include "app/studio/part.h"
 #include "app/studio/studio.h"
+#include "app/studio/turntable.h"
 
 #include <cJSON.h>
 #include <pthread.h>
@@ -44,6 +45,12 @@ struct Task {
         SourceSettings source;
         PictureChoice picture;
         LiveChoice live;
+        TableSetup table;
+        AxisPlan axis_plan;
+        struct {
+            uint32_t stops;
+            bool turns_over;
+        } round;
         PickedPoints picked;
         FuseSettings fuse;
         struct {
@@ -87,6 +94,7 @@ typedef struct {
     bool is_nudged;
     atomic_bool is_closing;
     atomic_uint cancels;
+    atomic_uint answers; /* To requests that a task in hand makes of the operator. */
 
     const StudioState *latest;
     const StudioState *held; /* By the window. */

@@ -6,6 +6,7 @@
 #include "app/studio/scanner_state.h"
 #include "app/studio/source_settings.h"
 #include "app/studio/timing_report.h"
+#include "app/studio/turntable_state.h"
 #include "pointcloud/cloud.h"
 #include "scanner/settings.h"
 
@@ -84,6 +85,7 @@ typedef struct {
     bool is_source_ready; /* Until then a scan waits, unless setting it up failed. */
     Error source_failure; /* Why it did, if the message is not empty. */
     ScannerState scanner;
+    TurntableState turntable;
     ScanSettings settings; /* Of the next scan. */
     bool is_continuous;
     uint64_t scans_taken, scans_dropped; /* Since continuous scanning last began. */

@@ -37,6 +37,7 @@ static bool start(Worker *worker, const Task *task, Error *error) {
         open_gpu(worker);
     }
     worker->state.device = *device_info(worker->bench.device);
+    worker_load_tables(worker);
     worker_start_source(worker);
     worker_recover(worker);
     return true;

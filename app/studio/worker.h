@@ -154,6 +154,10 @@ void live_frame_release(LiveFrame *frame);
 SourceSettings worker_source_in_use(const Worker *worker);
 void worker_close_wizard(Worker *worker);
 
+/* tasks/table.c */
+
+void worker_load_tables(Worker *worker);
+
 /* tasks/pictures.c */
 
 void worker_refresh_picture(Worker *worker);

@@ -58,15 +58,14 @@ Scanner *job_open_with_table(Job *job, const TableOptions *options, TableSetup *
     if (options->file && !table_setup_read(options->file, table, error)) {
         return NULL;
     }
-    if (options->units_per_degree * table->drive.units_per_degree < 0.0) {
-        table->axis.direction = vec3d_scale(table->axis.direction, -1.0);
-    }
+    const TableDrive stored = table->drive;
     /* A dozen scans and their alignment are worth starting any GPU for. */
     const double cpu_ms = 60e3;
     Scanner *scanner =
         apply_options(options, &table->drive, error) && job_choose_device(job, cpu_ms, 0.0, error)
             ? job_open_scanner(job, &setup, error)
             : NULL;
+    table_follow_drive(table, &stored);
     report_set(job->report, "drive", cJSON_CreateString(DRIVE_NAMES[table->drive.kind]));
     if (table->drive.kind == DRIVE_SIMULATED) {
         report_line(job->report, "The table is simulated");
@@ -127,7 +126,7 @@ void report_axis(Report *report, const TableSetup *table, const AxisFit *fit, in
     }
 }
 
-void report_placement(Report *report, const Placement *placement, int views) {
+void report_placement(Report *report, const TableFit *placement, int views) {
     report_number(report, "views", views);
     report_number(report, "pairs", placement->pairs);
     report_number(report, "rms_mm", placement->rms_mm);

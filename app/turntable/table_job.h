@@ -53,4 +53,4 @@ Scanner *job_open_with_table(Job *job, const TableOptions *options, TableSetup *
 extern const Attendant CONSOLE_ATTENDANT;
 
 void report_axis(Report *report, const TableSetup *table, const AxisFit *fit, int stops);
-void report_placement(Report *report, const Placement *placement, int views);
+void report_placement(Report *report, const TableFit *placement, int views);

@@ -84,7 +84,7 @@ static double degrees_between(Pose a, Pose b) {
 
 /* The caller frees the alignment, whatever the outcome. */
 static bool place_side(const TableViews *views, int side, Pose *poses, Alignment *alignment,
-                       Placement *placement, Warnings *warnings, Error *error) {
+                       TableFit *placement, Warnings *warnings, Error *error) {
     const int first = side ? views->upright_count : 0;
     const int count = side ? views->count - first : views->upright_count;
     const bool is_posed = views->is_posed[side];
@@ -155,8 +155,8 @@ static bool join_by_views(const TableViews *views, const Pose *poses, Alignment 
                  "turning it right over, or lower the scanner"));
 }
 
-bool table_views_place(TableViews *views, Placement *placement, Warnings *warnings, Error *error) {
-    *placement = (Placement){.correction_degrees = NAN};
+bool table_views_place(TableViews *views, TableFit *placement, Warnings *warnings, Error *error) {
+    *placement = (TableFit){.correction_degrees = NAN};
     Pose poses[MAX_ALIGNED_VIEWS];
     Alignment alignment;
     bool placed = place_side(views, 0, poses, &alignment, placement, warnings, error);

@@ -32,8 +32,8 @@ typedef struct {
     int pairs;
     double rms_mm;             /* Over the pairs; NaN without any. */
     double correction_degrees; /* The most that a view has turned from its starting pose; NaN without any. */
-} Placement;
+} TableFit;
 
 /* Aligns each side, joins the second to the first, and refines all poses together. If a side's starting poses
  * prove wrong, it does without them. On failure the poses are as they were. */
-bool table_views_place(TableViews *views, Placement *placement, Warnings *warnings, Error *error);
+bool table_views_place(TableViews *views, TableFit *placement, Warnings *warnings, Error *error);

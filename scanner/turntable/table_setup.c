@@ -37,6 +37,23 @@ bool table_drive_check(const TableDrive *drive, Error *error) {
            check_range("timeout in seconds", drive->timeout_s, 0.01, 3600, error);
 }
 
+bool table_setup_check_scanner(const TableSetup *setup, bool is_simulated, Error *error) {
+    if (setup->drive.kind == DRIVE_SIMULATED && !is_simulated) {
+        return FAIL(
+            error, "the table is a simulated one, but the scanner is real; turn it by hand or name its port");
+    }
+    return !setup->is_calibrated || setup->is_simulated == is_simulated ||
+           FAIL(error,
+                "the table's axis was calibrated with a %s scanner, and this one is not; calibrate it again",
+                setup->is_simulated ? "simulated" : "real");
+}
+
+void table_follow_drive(TableSetup *setup, const TableDrive *before) {
+    if (setup->drive.units_per_degree * before->units_per_degree < 0.0) {
+        setup->axis.direction = vec3d_scale(setup->axis.direction, -1.0);
+    }
+}
+
 Pose table_unturn(TableAxis axis, double degrees) {
     const Mat3d back = mat3d_rotation(vec3d_scale(axis.direction, -degrees * PI / 180.0));
     return (Pose){back, vec3d_sub(axis.point, mat3d_apply(back, axis.point))};
@@ -185,7 +202,7 @@ static void write_axis(FILE *stream, const TableSetup *setup) {
         yaml_write_number(stream, "\n  floor_mm: ", number_round(space->floor_mm, 3));
     }
     if (isfinite(space->radius_mm)) {
-        yaml_write_number(stream, "\n  radius_mm: ", number_round(space->radius_mm, 3));
+        yaml_write_number(stream, "\n  radius_mm: ", space->radius_mm);
     }
     yaml_write_number(stream, "\n  sigma_mm: ", number_round(setup->sigma_mm, 5));
     yaml_write_number(stream, "\n  sigma_degrees: ", number_round(setup->sigma_degrees, 5));

@@ -61,6 +61,10 @@ TableSetup table_setup_defaults(void);
 
 /* Refuses values out of range. It touches no hardware. */
 bool table_drive_check(const TableDrive *drive, Error *error);
+/* Refuses a simulated table or axis under a real scanner, and a real axis under a simulated one. */
+bool table_setup_check_scanner(const TableSetup *setup, bool is_simulated, Error *error);
+/* After a change of the drive: reverses the axis if the motor has been reversed. */
+void table_follow_drive(TableSetup *setup, const TableDrive *before);
 
 bool table_setup_read(const char *path, TableSetup *setup, Error *error);
 bool table_setup_write(const char *path, const TableSetup *setup, Error *error);

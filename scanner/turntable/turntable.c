@@ -25,17 +25,6 @@ struct Turntable {
     PrintedBoard print;
 };
 
-static bool check_fits(const TableSetup *setup, bool is_simulated, Error *error) {
-    if (setup->drive.kind == DRIVE_SIMULATED && !is_simulated) {
-        return FAIL(
-            error, "the table is a simulated one, but the scanner is real; turn it by hand or name its port");
-    }
-    return !setup->is_calibrated || setup->is_simulated == is_simulated ||
-           FAIL(error,
-                "the table's axis was calibrated with a %s scanner, and this one is not; calibrate it again",
-                setup->is_simulated ? "simulated" : "real");
-}
-
 Turntable *turntable_open(const TableSetup *setup, Scanner *scanner, Attendant attendant, Error *error) {
     Turntable *turntable = calloc(1, sizeof *turntable);
     if (!turntable) {
@@ -45,7 +34,7 @@ Turntable *turntable_open(const TableSetup *setup, Scanner *scanner, Attendant a
     turntable->setup = *setup;
     turntable->attendant = attendant;
     turntable->simulated = scanner_simulated(scanner);
-    bool is_open = check_fits(setup, turntable->simulated != NULL, error);
+    bool is_open = table_setup_check_scanner(setup, turntable->simulated != NULL, error);
     if (is_open && setup->drive.kind == DRIVE_GCODE) {
         turntable->motor = gcode_open(&setup->drive, attendant.should_stop, attendant.context, error);
         is_open = turntable->motor != NULL;

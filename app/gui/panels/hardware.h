@@ -49,6 +49,13 @@ void draw_live_view(Gui *gui, Rect area);
 void open_wizard(Gui *gui);
 void draw_wizard(Gui *gui, Rect *column);
 
+/* turntable_page.c */
+
+void draw_turntable_opener(Gui *gui, Rect heading_row);
+/* Opens the page when the operator is needed. Call it in every frame. */
+void follow_turntable(Gui *gui);
+void draw_turntable_page(Gui *gui, Rect *column);
+
 /* accuracy.c */
 
 void draw_accuracy(Gui *gui, Rect *column);

@@ -177,6 +177,11 @@ void draw_scanner_panel(Gui *gui, Rect *column) {
         draw_wizard(gui, column);
         return;
     }
+    if (gui->turntable.is_open) {
+        draw_turntable_page(gui, column);
+        return;
+    }
+    draw_turntable_opener(gui, rect(column->x, column->y + 4, column->width, ROW_HEIGHT - 4));
     heading(column, "Source");
     draw_source(gui, column);
     /* Below a scanner's form and the settings, it would be out of sight. */
