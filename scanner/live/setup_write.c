@@ -1,25 +1,7 @@
-#include "base/number.h"
+#include "base/document/yaml_write.h"
 #include "scanner/live/setup.h"
 
 #include <strings.h>
-
-static void write_text(FILE *stream, const char *lead, const char *text) {
-    if (!text[0]) {
-        return;
-    }
-    fprintf(stream, "%s\"", lead);
-    for (const unsigned char *next = (const unsigned char *)text; *next; next++) {
-        const bool is_plain = *next >= ' ' && *next != 0x7F && *next != '"' && *next != '\\';
-        fprintf(stream, is_plain ? "%c" : "\\x%02X", *next);
-    }
-    fputs("\"", stream);
-}
-
-static void write_number(FILE *stream, const char *lead, double value) {
-    char digits[NUMBER_CAPACITY];
-    *number_format_double(digits, value) = 0;
-    fprintf(stream, "%s%s", lead, digits);
-}
 
 /* Of something that need not exist yet, if its folder does. */
 static Path full_path(const char *path) {
@@ -49,15 +31,15 @@ static void write_camera(FILE *stream, const Path *folder, const CameraSetup *ca
         snprintf(watched, sizeof watched, FOLDER_CAMERA_PREFIX "%s",
                  seen_from(folder, camera->name + prefix).text);
     }
-    write_text(stream, "\n  - name: ", watched[0] ? watched : camera->name);
-    write_number(stream, "\n    gain_db: ", camera->gain_db);
+    yaml_write_text(stream, "\n  - name: ", watched[0] ? watched : camera->name);
+    yaml_write_number(stream, "\n    gain_db: ", camera->gain_db);
     const CameraRegion *region = &camera->region;
     if (region->width > 0) {
         fprintf(stream, "\n    region: {x: %u, y: %u, width: %u, height: %u}", region->x, region->y,
                 region->width, region->height);
     }
-    write_text(stream, "\n    pixel_format: ", camera->pixel_format);
-    write_text(stream, "\n    trigger_line: ", camera->trigger_line);
+    yaml_write_text(stream, "\n    pixel_format: ", camera->pixel_format);
+    yaml_write_text(stream, "\n    trigger_line: ", camera->trigger_line);
 }
 
 static void write_projector(FILE *stream, const ScannerSetup *setup) {
@@ -67,16 +49,16 @@ static void write_projector(FILE *stream, const ScannerSetup *setup) {
         fprintf(stream, "\n  width: %u\n  height: %u", projector->width, projector->height);
     }
     if (projector->refresh_hz > 0) {
-        write_number(stream, "\n  refresh_hz: ", projector->refresh_hz);
+        yaml_write_number(stream, "\n  refresh_hz: ", projector->refresh_hz);
     }
     if (projector->kind == PROJECTOR_DISPLAY) {
-        write_text(stream, "\n  display: ", projector->display);
-        write_number(stream, "\n  latency_ms: ", setup->latency_ms);
-        write_number(stream, "\n  gamma: ", setup->gamma);
+        yaml_write_text(stream, "\n  display: ", projector->display);
+        yaml_write_number(stream, "\n  latency_ms: ", setup->latency_ms);
+        yaml_write_number(stream, "\n  gamma: ", setup->gamma);
     } else if (projector->port[0]) {
-        write_text(stream, "\n  port: ", projector->port);
-        write_number(stream, "\n  baud: ", projector->baud);
-        write_text(stream, "\n  start: ", projector->start);
+        yaml_write_text(stream, "\n  port: ", projector->port);
+        yaml_write_number(stream, "\n  baud: ", projector->baud);
+        yaml_write_text(stream, "\n  start: ", projector->start);
     }
 }
 
@@ -84,15 +66,15 @@ static void write_simulated(FILE *stream, const SimulatedSetup *simulated) {
     fprintf(stream, "\nsimulator:\n  scene: %s\n  width: %u\n  height: %u", SCENE_NAMES[simulated->scene],
             simulated->width, simulated->height);
     if (simulated->board[0]) {
-        write_text(stream, "\n  board: ", simulated->board);
-        write_number(stream, "\n  pose: ", simulated->pose + 1);
+        yaml_write_text(stream, "\n  board: ", simulated->board);
+        yaml_write_number(stream, "\n  pose: ", simulated->pose + 1);
     }
-    write_number(stream, "\n  light: ", simulated->light);
-    write_number(stream, "\n  glare: ", simulated->glare);
-    write_number(stream, "\n  texture: ", simulated->texture);
-    write_number(stream, "\n  shot_noise: ", simulated->shot_noise);
-    write_number(stream, "\n  gamma: ", simulated->gamma);
-    write_number(stream, "\n  latency_ms: ", simulated->latency_ms);
+    yaml_write_number(stream, "\n  light: ", simulated->light);
+    yaml_write_number(stream, "\n  glare: ", simulated->glare);
+    yaml_write_number(stream, "\n  texture: ", simulated->texture);
+    yaml_write_number(stream, "\n  shot_noise: ", simulated->shot_noise);
+    yaml_write_number(stream, "\n  gamma: ", simulated->gamma);
+    yaml_write_number(stream, "\n  latency_ms: ", simulated->latency_ms);
 }
 
 bool setup_write(const char *path, const ScannerSetup *setup, Error *error) {
@@ -108,17 +90,17 @@ bool setup_write(const char *path, const ScannerSetup *setup, Error *error) {
     }
     write_projector(stream, setup);
     fprintf(stream, "\ntrigger: %s", TRIGGER_NAMES[setup->trigger]);
-    write_text(stream, "\npatterns: ", setup->patterns);
+    yaml_write_text(stream, "\npatterns: ", setup->patterns);
     fprintf(stream, "\naxis: %s", CODED_AXES_NAMES[setup->axes]);
     for (uint32_t i = 0; i < setup->exposure_count; i++) {
-        write_number(stream, i == 0 ? "\nexposures_ms: [" : ", ", setup->exposures_ms[i]);
+        yaml_write_number(stream, i == 0 ? "\nexposures_ms: [" : ", ", setup->exposures_ms[i]);
     }
-    write_number(stream, "]\nmains_hz: ", setup->mains_hz);
+    yaml_write_number(stream, "]\nmains_hz: ", setup->mains_hz);
     fprintf(stream, "\nmotion_check: %s\nretries: %u", setup->checks_motion ? "true" : "false",
             setup->retries);
-    write_number(stream, "\ntimeout_s: ", setup->timeout_s);
+    yaml_write_number(stream, "\ntimeout_s: ", setup->timeout_s);
     if (setup->calibration.text[0]) {
-        write_text(stream, "\ncalibration: ", seen_from(&folder, setup->calibration.text).text);
+        yaml_write_text(stream, "\ncalibration: ", seen_from(&folder, setup->calibration.text).text);
     }
     if (setup_is_simulated(setup)) {
         write_simulated(stream, &setup->simulated);

@@ -8,6 +8,7 @@
 #include "pointcloud/align/poses_file.h"
 #include "pointcloud/occupancy/bt_file.h"
 #include "scanner/calibration_file.h"
+#include "scanner/turntable/table_setup.h"
 #include "tests/support/sitting.h"
 #include "vio/recording/recording.h"
 #include "vio/recording/trajectory.h"
@@ -183,6 +184,17 @@ static void poses_are_found_by_name(void **state) {
     assert_place(pose_apply(poses[1], vec3d(1, 2, 3)), 1, 2, 3, 0);
 }
 
+static void the_turntable_keeps_its_axis_and_its_space(void **state) {
+    (void)state;
+    TableSetup table;
+    Error error;
+    assert_succeeds(table_setup_read(sample("turntable-1.yaml").text, &table, &error), error);
+    assert_true(table.drive.kind == DRIVE_SIMULATED && table.is_calibrated && table.is_simulated);
+    assert_place(table.axis.point, 0.10439, 24.14843, 468.15488, 1e-4);
+    assert_place(table.axis.direction, -0.10587, 0.76521, 0.63502, 1e-4);
+    assert_true(table.space.floor_mm == 0 && table.space.radius_mm == 114.172);
+}
+
 static void check_tracking_sensors(const SensorRig *rig) {
     assert_true(rig->lens.width == 96 && rig->lens.fy == 58.38432 && rig->lens.terms[1] == 0.074);
     assert_true(rig->imu_noise.gyro_walk == 0.000019393 && rig->imu_noise.accel_noise == 0.002);
@@ -313,6 +325,7 @@ int main(void) {
         SITTING_TEST(the_project_replays_its_edits_and_keeps_its_measurements),
         SITTING_TEST(studios_folder_gives_back_preferences_and_unsaved_work),
         cmocka_unit_test(poses_are_found_by_name),
+        cmocka_unit_test(the_turntable_keeps_its_axis_and_its_space),
         cmocka_unit_test(the_handheld_rig_keeps_both_mountings),
         cmocka_unit_test(the_recording_and_the_path_keep_stamps_and_units),
         cmocka_unit_test(clouds_the_mesh_and_the_map_keep_their_shapes),

@@ -88,7 +88,7 @@ static void views_that_belie_the_axis_are_aligned_without_it(void **state) {
     table.space = (TableSpace){frame.translation, up, 0.0, 110.0};
     const Path path = test_path("reversed.yaml");
     assert_succeeds(table_setup_write(path.text, &table, &error), error);
-    const Run run = NONIUS("turntable", write_setup(2).text, "--table", path.text, "--stops", "5", "--views",
+    const Run run = NONIUS("turntable", write_setup(2).text, "--table", path.text, "--stops", "4", "--views",
                            test_path("reversed").text, "--json");
     assert_ran(run);
     assert_contains(run.messages, "did not fit where the axis put them");

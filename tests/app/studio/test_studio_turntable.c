@@ -12,21 +12,23 @@ static bool asks_at_the_third_stop(const StudioState *state) {
 
 static void a_round_needs_no_axis_and_is_aligned_in_one_step(void **state) {
     (void)state;
-    Studio *studio = sitting_open("round");
-    studio_scan_round(studio, 6, true);
+    SourceSettings source = small_source();
+    source.size = (Size){200, 160};
+    snprintf(source.patterns, sizeof source.patterns, "40/36/33:4");
+    Studio *studio = sitting_open_with("round", (StudioOptions){.device = CHOOSE_CPU, .source = &source});
+    studio_scan_round(studio, 4, true);
     settled_with_error("scan the part all round before turning it over");
     studio_scan_round(studio, 2, false);
     settled_with_error("at least 3 stops");
 
-    studio_scan_round(studio, 6, false);
+    studio_scan_round(studio, 4, false);
     const StudioState *now = settled();
-    assert_int_equal(now->scan_count, 6);
+    assert_int_equal(now->scan_count, 4);
     assert_string_equal(now->undo_label, "Align");
     const Mat3d *turn = &now->scans[1].world_from_cloud.rotation;
-    assert_near(acos((turn->rows[0].x + turn->rows[1].y + turn->rows[2].z - 1) / 2) * 180 / PI, 60, 0.5);
+    assert_near(acos((turn->rows[0].x + turn->rows[1].y + turn->rows[2].z - 1) / 2) * 180 / PI, 90, 0.3);
     /* The table would fill the picture. */
-    assert_between(now->scans[0].points, 0.1 * SITTING_WIDTH * SITTING_HEIGHT,
-                   0.3 * SITTING_WIDTH * SITTING_HEIGHT);
+    assert_between(now->scans[0].points, 0.1 * 200 * 160, 0.3 * 200 * 160);
 }
 
 static void closing_during_a_request_keeps_the_scans(void **state) {
