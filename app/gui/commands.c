@@ -1,5 +1,6 @@
 #include "app/gui/commands.h"
 
+#include "app/gui/panels/handheld/handheld.h"
 #include "app/gui/panels/panels.h"
 #include "app/gui/panels/part/part.h"
 #include "app/gui/panels/tracking.h"
@@ -61,6 +62,10 @@ static bool can_redo(const Gui *gui) {
 
 static bool can_scan(const Gui *gui) {
     return !gui->state->is_continuous;
+}
+
+static bool can_scan_continuously(const Gui *gui) {
+    return !gui->handheld.is_on;
 }
 
 static void new_project(Gui *gui) {
@@ -143,7 +148,11 @@ static void prepare_scan(Gui *gui) {
 
 static void scan(Gui *gui) {
     prepare_scan(gui);
-    studio_scan(gui->studio);
+    if (gui->handheld.is_on) {
+        toggle_handheld_run(gui);
+    } else {
+        studio_scan(gui->studio);
+    }
 }
 
 static void scan_continuously(Gui *gui) {
@@ -153,7 +162,7 @@ static void scan_continuously(Gui *gui) {
 
 /* Backs out of the innermost thing. */
 static void cancel(Gui *gui) {
-    if (gui->state->activity[0] || gui->state->is_continuous) {
+    if (gui->state->activity[0] || gui->state->is_continuous || gui->state->handheld.is_running) {
         studio_cancel(gui->studio);
     } else if (gui->part.picking.is_on) {
         end_picking(gui);
@@ -210,7 +219,7 @@ const Command COMMANDS[DO_COUNT] = {
                          remove_scans, has_chosen},
     [DO_SCAN] = {"Scan", ICON_CAMERA, "F5", GLFW_KEY_F5, 0, scan, can_scan},
     [DO_SCAN_CONTINUOUSLY] = {"Scan continuously, or stop", ICON_PLAY, "Shift+F5", GLFW_KEY_F5, SHIFT,
-                              scan_continuously, NULL},
+                              scan_continuously, can_scan_continuously},
     [DO_REMOVE_TABLE] = {"Remove the table", NULL, "T", GLFW_KEY_T, 0, remove_table, has_part_scans},
     [DO_ALIGN] = {"Align the scans", NULL, "A", GLFW_KEY_A, 0, align_scans, can_align},
     [DO_REFINE] = {"Refine from the present poses", NULL, "Shift+A", GLFW_KEY_A, SHIFT, refine_scans,

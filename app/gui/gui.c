@@ -1,6 +1,7 @@
 #include "app/gui/gui.h"
 
 #include "app/gui/commands.h"
+#include "app/gui/panels/handheld/handheld.h"
 #include "app/gui/panels/hardware.h"
 #include "app/gui/panels/panels.h"
 #include "app/gui/panels/part/part.h"
@@ -123,6 +124,7 @@ static bool run_frame(Gui *gui) {
     follow_scans(gui);
     follow_tool(gui);
     follow_part(gui);
+    follow_handheld(gui);
     follow_settings(gui);
     follow_tracking(gui);
     const Rect area = ui_begin_frame(&gui->window.input);

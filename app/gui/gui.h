@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/gui/desktop.h"
+#include "app/gui/panels/handheld/handheld_panel.h"
 #include "app/gui/panels/measure/measure_panel.h"
 #include "app/gui/panels/part/part_panel.h"
 #include "app/gui/transcript.h"
@@ -175,6 +176,7 @@ typedef struct {
     uint32_t tracking_texture;
     Draft draft;
     ToolsPanel tools;
+    HandheldPanel handheld;
     PartPanel part;
     MeasurePanel measure;
     int side_tab, bottom_tab;

@@ -4,6 +4,7 @@
 #include "app/studio/history.h"
 #include "app/studio/measurements.h"
 #include "app/studio/part.h"
+#include "app/studio/roaming.h"
 #include "app/studio/studio.h"
 #include "app/studio/turntable.h"
 
@@ -53,6 +54,7 @@ struct Task {
         } round;
         PickedPoints picked;
         FuseSettings fuse;
+        HandheldChoice handheld;
         struct {
             const Operation *operation;
             Path input;

@@ -13,6 +13,7 @@ struct Snapshot {
     Measurements *measurements;
     MeasuredScan *measured;
     AlignOutcome *aligned;
+    Result *growing[GROWING_CLOUDS];
     Snapshot *older;
 };
 
@@ -24,6 +25,9 @@ static void snapshot_free(Snapshot *snapshot) {
     measurements_release(snapshot->measurements);
     measured_scan_release(snapshot->measured);
     align_outcome_release(snapshot->aligned);
+    for (int i = 0; i < GROWING_CLOUDS; i++) {
+        result_release(snapshot->growing[i]);
+    }
     live_frame_release(snapshot->frame);
     free((void *)snapshot->results);
     free(snapshot->state.scans);
@@ -62,6 +66,14 @@ static void add_scan(Snapshot *snapshot, const Entry *entry, bool is_live) {
     }
 }
 
+static GrowingCloud hold_growing(Snapshot *snapshot, const Worker *worker, int which) {
+    if (!worker->growing[which]) {
+        return (GrowingCloud){0};
+    }
+    const Result *result = snapshot->growing[which] = result_retain(worker->growing[which]);
+    return (GrowingCloud){&result->cloud, result->version};
+}
+
 static void bring_up_to_date(Worker *worker) {
     StudioState *state = &worker->state;
     const History *history = &worker->history;
@@ -79,7 +91,7 @@ static void bring_up_to_date(Worker *worker) {
 }
 
 bool worker_publish(Worker *worker) {
-    Snapshot *snapshot = malloc(sizeof *snapshot);
+    Snapshot *snapshot = calloc(1, sizeof *snapshot);
     if (!snapshot) {
         return false;
     }
@@ -106,6 +118,8 @@ bool worker_publish(Worker *worker) {
     if (snapshot->aligned) {
         snapshot->aligned->references++;
     }
+    snapshot->state.handheld.model = hold_growing(snapshot, worker, GROWING_MODEL);
+    snapshot->state.handheld.unseen = hold_growing(snapshot, worker, GROWING_UNSEEN);
     if (!snapshot->state.scans || !snapshot->state.report || !snapshot->results) {
         snapshot_free(snapshot);
         return false;

@@ -1,6 +1,7 @@
 /* All that Studio's window shows, as one snapshot that never changes. */
 #pragma once
 
+#include "app/studio/handheld_view.h"
 #include "app/studio/part_state.h"
 #include "app/studio/scan_picture.h"
 #include "app/studio/scanner_state.h"
@@ -111,6 +112,7 @@ typedef struct {
     const AlignOutcome *aligned; /* The last, while its scans lie as it left them; else NULL. */
     uint64_t alignments;         /* Counts them. */
     FuseOutcome fused;           /* The last, whose result may have gone since. */
+    HandheldView handheld;
 } StudioState;
 
 /* NULL if there is none. */

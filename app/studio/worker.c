@@ -119,7 +119,7 @@ void *worker_main(void *context) {
             break;
         }
         worker_free_snapshots(worker, false);
-        const double due_ms = worker_tend_source(worker);
+        const double due_ms = fmin(worker_tend_source(worker), worker_tend_handheld(worker));
         /* A task that slept meanwhile may have used up a nudge, so look once more before sleeping. */
         if (was_idle) {
             mailbox_sleep(worker->mailbox, fmin(due_ms, worker_tend_view(worker)));

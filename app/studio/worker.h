@@ -13,6 +13,13 @@
 
 typedef struct Snapshot Snapshot;
 typedef struct Wizard Wizard;
+typedef struct Roaming Roaming;
+
+enum {
+    GROWING_MODEL,
+    GROWING_UNSEEN,
+    GROWING_CLOUDS,
+};
 
 typedef struct {
     LiveChoice choice;
@@ -57,6 +64,8 @@ struct Worker {
     uint32_t measured_scan;
     MeasuredScan *measured;
     AlignOutcome *aligned;
+    Roaming *roaming;                /* NULL unless a handheld run is under way. */
+    Result *growing[GROWING_CLOUDS]; /* Its clouds; each may be NULL. */
     Snapshot *snapshots;
 };
 
@@ -202,6 +211,12 @@ typedef struct {
 
 /* Stores it and adds it to the list, in one step. The caller frees `surface`. */
 bool worker_add_surface(Worker *worker, Cloud *surface, const NewSurface *about, Error *error);
+
+/* tasks/roaming.c */
+
+/* Takes a handheld run's next step if that is due. Returns when to come back. */
+double worker_tend_handheld(Worker *worker);
+void worker_end_handheld(Worker *worker, bool keeps_model);
 
 /* tasks/files.c */
 

@@ -3,7 +3,7 @@
 
 void leave(Gui *gui, Leaving why) {
     gui->leaving = why;
-    if (gui->state->is_continuous) {
+    if (gui->state->is_continuous || gui->state->handheld.is_running) {
         studio_set_continuous(gui->studio, false);
     }
 }

@@ -35,6 +35,11 @@ bool shared_button(Rect *row, int count, const char *text, const char *tooltip);
 
 /* scanner_panel.c */
 
+/* By SourceKind, then NULL. */
+extern const char *const SOURCE_TITLES[];
+
+/* These two are true if they changed something. */
+bool draw_simulated_cameras(SourceSettings *source, Rect *column);
 bool draw_patterns_row(Rect *column, char patterns[SETUP_WORD_CAPACITY]);
 
 /* live_view.c */

@@ -1,7 +1,10 @@
 #include "app/gui/commands.h"
 #include "app/gui/panels/form.h"
+#include "app/gui/panels/handheld/handheld.h"
 #include "app/gui/panels/hardware.h"
 #include "app/gui/panels/panels.h"
+
+const char *const SOURCE_TITLES[] = {"Simulator", "Recording", "Scanner", NULL};
 
 static const char *const RESOLUTIONS[] = {"1.3 MP", "5 MP", NULL};
 static const Size SIZES[] = {{1280, 1024}, {2448, 2048}};
@@ -56,16 +59,13 @@ bool draw_patterns_row(Rect *column, char patterns[SETUP_WORD_CAPACITY]) {
     return true;
 }
 
-static bool draw_simulator(SourceSettings *source, Rect *column) {
-    int scene = (int)source->scene;
+bool draw_simulated_cameras(SourceSettings *source, Rect *column) {
     int rig = (int)source->rig;
     int size = -1;
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         size = SIZES[i].width == source->size.width ? (int)i : size;
     }
-    bool has_changed = dropdown(form_row(column, "Scene", "What the simulated scanner looks at."), "Scene",
-                                SOURCE_SCENE_NAMES, &scene);
-    has_changed |= segments(
+    bool has_changed = segments(
         form_row(column, "Cameras",
                  "Stereo: two cameras and a projector. Mono: one camera, and a calibrated projector."),
         (const char *const[]){"Stereo", "Mono", NULL}, &rig);
@@ -73,6 +73,15 @@ static bool draw_simulator(SourceSettings *source, Rect *column) {
         source->size = SIZES[size];
         has_changed = true;
     }
+    source->rig = rig;
+    return has_changed;
+}
+
+static bool draw_simulator(SourceSettings *source, Rect *column) {
+    int scene = (int)source->scene;
+    bool has_changed = dropdown(form_row(column, "Scene", "What the simulated scanner looks at."), "Scene",
+                                SOURCE_SCENE_NAMES, &scene);
+    has_changed |= draw_simulated_cameras(source, column);
     has_changed |= draw_patterns_row(column, source->patterns);
     if (scene == SCENE_MESH) {
         paragraph(
@@ -80,7 +89,6 @@ static bool draw_simulator(SourceSettings *source, Rect *column) {
             phrase("It is turned after each scan. Take %d, and go on to the Part tab.", CASTING_POSES).text);
     }
     source->scene = scene;
-    source->rig = rig;
     return has_changed;
 }
 
@@ -100,8 +108,7 @@ static void ask_for_recording(Gui *gui) {
 static void draw_source(Gui *gui, Rect *column) {
     SourceSettings *source = &gui->source;
     int kind = (int)source->kind;
-    bool has_changed = segments(cut_top(column, ROW_HEIGHT + 2),
-                                (const char *const[]){"Simulator", "Recording", "Scanner", NULL}, &kind);
+    bool has_changed = segments(cut_top(column, ROW_HEIGHT + 2), SOURCE_TITLES, &kind);
     cut_top(column, 8);
     if (has_changed && kind == SOURCE_RECORDING && !source->recording.text[0]) {
         ask_for_recording(gui);
@@ -183,6 +190,10 @@ void draw_scanner_panel(Gui *gui, Rect *column) {
     }
     draw_turntable_opener(gui, rect(column->x, column->y + 4, column->width, ROW_HEIGHT - 4));
     heading(column, "Source");
+    if (draw_handheld_switch(gui, column)) {
+        draw_handheld_panel(gui, column);
+        return;
+    }
     draw_source(gui, column);
     /* Below a scanner's form and the settings, it would be out of sight. */
     const bool is_long_form = gui->source.kind == SOURCE_SCANNER;

@@ -50,6 +50,8 @@ static void draw_work(Gui *gui, Rect row) {
         command_button(gui, cancel, DO_CANCEL, "Cancel", LOOK_QUIET);
         cut_left(&row, GAP);
         label(row, FONT_SMALL, INK_TEXT, phrase("%s…", state->activity).text);
+    } else if (state->handheld.is_running) {
+        label(row, FONT_SMALL, INK_TEXT, "Scanning by hand. F5 stops, and keeps the model.");
     } else {
         const int count = state->message_count;
         label(row, FONT_SMALL, INK_MUTED, count > 0 ? state->messages[count - 1].text : "Ready");

@@ -1,4 +1,5 @@
 #include "app/gui/commands.h"
+#include "app/gui/panels/handheld/handheld.h"
 #include "app/gui/panels/panels.h"
 
 enum {
@@ -93,6 +94,9 @@ typedef struct {
 
 static Badge describe_source(const Gui *gui) {
     const SourceSettings *source = &gui->source;
+    if (gui->handheld.is_on && gui->handheld.replays) {
+        return (Badge){ICON_FOLDER "  Recorded run", gui->handheld.choice.recording.text, INK_ACCENT_TEXT};
+    }
     if (source_is_simulated(source)) {
         return (Badge){ICON_FLASK "  Simulated scanner",
                        "Scans are computed from a model of a scanner and a part. Nothing real is measured.",
@@ -101,7 +105,8 @@ static Badge describe_source(const Gui *gui) {
     if (source->kind == SOURCE_RECORDING) {
         return (Badge){ICON_FOLDER "  Recorded capture", source->recording.text, INK_ACCENT_TEXT};
     }
-    if (gui->state->is_source_ready && gui->state->source.kind == SOURCE_SCANNER) {
+    if ((gui->state->is_source_ready || gui->state->handheld.is_running) &&
+        gui->state->source.kind == SOURCE_SCANNER) {
         return (Badge){ICON_CAMERA "  Scanner", source->scanner.cameras[0].name, INK_GOOD};
     }
     return (Badge){ICON_CAMERA "  Scanner not connected", "The Scanner tab has its set-up.",
@@ -117,6 +122,10 @@ static void draw_source_badge(const Gui *gui, Rect *row) {
 }
 
 static void draw_scan_buttons(Gui *gui, Rect area) {
+    if (gui->handheld.is_on) {
+        draw_handheld_button(gui, area);
+        return;
+    }
     if (gui->state->is_continuous) {
         if (button(area, ICON_STOP, "Stop", LOOK_PRIMARY)) {
             gui->command = &COMMANDS[DO_SCAN_CONTINUOUSLY];

@@ -1,5 +1,6 @@
 #include "app/gui/panels/viewport.h"
 
+#include "app/gui/panels/handheld/handheld.h"
 #include "app/gui/panels/part/part.h"
 
 static bool create_viewer(Viewport *view, DeviceKind kind, Error *error) {
@@ -79,6 +80,7 @@ void viewport_show_scans(Gui *gui) {
     Viewport *view = &gui->viewport;
     gather_items(gui);
     arrange_for_picking(gui);
+    show_handheld_clouds(gui);
     Error error;
     while (view->viewer && !viewer_show(view->viewer, view->items, view->item_count, &error)) {
         recover(gui, &error);
@@ -147,11 +149,14 @@ void draw_viewport(Gui *gui, Rect area) {
         view->needs_fit = !viewer_fit(view->viewer, &view->camera);
     }
     viewport_follow_mouse(gui);
+    follow_scanner(gui);
     render(gui);
     if (view->frame.texture) {
         ui_picture(area, view->frame.texture, rect(0, 0, 1, 1), view->picture_version);
     }
-    if (has_visible_items(view)) {
+    if (gui->state->handheld.is_running) {
+        draw_handheld_overlay(gui);
+    } else if (has_visible_items(view)) {
         ui_begin_clip(area);
         draw_viewport_overlays(gui);
         ui_end_clip();
@@ -164,7 +169,8 @@ void draw_viewport(Gui *gui, Rect area) {
         draw_placeholder(gui, area, "Choose the scanner's cameras",
                          "Press All to find industrial cameras, or rehearse with simulated ones.");
     } else {
-        draw_placeholder(gui, area, "Press Scan or F5 to begin",
+        draw_placeholder(gui, area,
+                         gui->handheld.is_on ? "Press Start or F5 to begin" : "Press Scan or F5 to begin",
                          "Or drop a cloud, a capture or a project on this window.");
     }
 }

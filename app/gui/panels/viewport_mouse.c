@@ -55,7 +55,7 @@ static void select_outline(Gui *gui) {
 }
 
 static void click(Gui *gui) {
-    if (click_to_pick(gui) || click_to_measure(gui)) {
+    if (gui->state->handheld.is_running || click_to_pick(gui) || click_to_measure(gui)) {
         return;
     }
     Viewport *view = &gui->viewport;

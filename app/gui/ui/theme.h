@@ -37,6 +37,7 @@ typedef enum {
     FONT_STRONG,
     FONT_SMALL,
     FONT_TITLE,
+    FONT_ALARM, /* To be read from across a room. */
     FONT_COUNT,
 } Font;
 

@@ -83,6 +83,7 @@ static void load_fonts() {
     ui.fonts[FONT_STRONG] = add_font(medium_font, medium_font_end, 16, 14);
     ui.fonts[FONT_SMALL] = add_font(regular_font, regular_font_end, 14, 12);
     ui.fonts[FONT_TITLE] = add_font(medium_font, medium_font_end, 20, 16);
+    ui.fonts[FONT_ALARM] = add_font(medium_font, medium_font_end, 40, 16);
 }
 
 static void set_style() {

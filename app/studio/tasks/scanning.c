@@ -55,6 +55,9 @@ static bool collect_source(Worker *worker) {
 
 bool worker_await_source(Worker *worker, const char *activity, Error *error) {
     SourceSetup *setup = &worker->setup;
+    if (worker->roaming) {
+        return FAIL_USAGE(error, "stop the handheld run first");
+    }
     collect_source(worker);
     /* What kept it from opening may have been mended since. */
     if (!setup->is_running && !setup->is_open) {
@@ -238,6 +241,7 @@ static bool has_same_cameras(const ScannerSetup *a, const ScannerSetup *b) {
 
 static bool set_source(Worker *worker, const Task *task, Error *error) {
     (void)error;
+    worker_end_handheld(worker, true);
     if (task->source.kind != SOURCE_SCANNER ||
         !has_same_cameras(&task->source.scanner, &worker->state.source.scanner)) {
         worker_close_wizard(worker);
@@ -253,6 +257,7 @@ void studio_set_source(Studio *studio, const SourceSettings *source) {
 }
 
 void worker_stop_run(Worker *worker, bool keeps_last) {
+    worker_end_handheld(worker, keeps_last);
     worker->state.is_continuous = false;
     Error error;
     if (keeps_last && worker->live.revision && !keep_live(worker, &error)) {

@@ -4,6 +4,9 @@
 
 PartScans part_scans(const Gui *gui) {
     PartScans scans = {.count = 0};
+    if (gui->state->handheld.is_running) {
+        return scans;
+    }
     for (int i = 0; i < MIN(gui->state->scan_count, MAX_SCANS); i++) {
         const StudioScan *scan = &gui->state->scans[i];
         if (!scan->is_live && (gui->chosen_count > 1 ? is_chosen(gui, scan->id) : !scan->is_hidden)) {
