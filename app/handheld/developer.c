@@ -62,6 +62,11 @@ double developer_depth_mm(const Developer *developer) {
     return developer->depth_mm;
 }
 
+const LitPoint *developer_probes(const Developer *developer, uint32_t *count) {
+    *count = developer->probe_count;
+    return developer->probes;
+}
+
 /* The part is likelier in the middle of the view than the table is, so the depth comes from there if it can.
  */
 static void learn(Developer *developer) {

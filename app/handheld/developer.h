@@ -3,6 +3,7 @@
 
 #include "pointcloud/cloud.h"
 #include "scanner/capture/capture.h"
+#include "scanner/moving/light_fan.h"
 #include "scanner/settings.h"
 
 typedef struct Developer Developer;
@@ -13,6 +14,9 @@ void developer_destroy(Developer *developer);
 
 /* Of the last shot's scene; before the first, where the lenses' axes come nearest. */
 double developer_depth_mm(const Developer *developer);
+
+/* Points spread over the last shot. */
+const LitPoint *developer_probes(const Developer *developer, uint32_t *count);
 
 /* `moved_from_still` is as in a ScanMotion; NULL compensates nothing. If next to nothing is in range, the
  * cloud is left zeroed. The frames are free again on return. */

@@ -42,10 +42,13 @@ static bool show(FusedModel *model, Tsdf *volume, Error *error) {
     return done;
 }
 
-bool fused_add(FusedModel *model, const Cloud *shot, Pose model_from_scanner, Warnings *warnings,
+bool fused_add(FusedModel *model, const Cloud *shot, const ShotRecord *placed, Warnings *warnings,
                Error *error) {
+    if (placed->slides > 0) {
+        drop_kept(model);
+    }
     device_stage(model->volume.device, "fuse");
-    return tsdf_add(&model->volume, shot, model_from_scanner, warnings, error) &&
+    return tsdf_add(&model->volume, shot, placed->model_from_scanner, warnings, error) &&
            show(model, &model->volume, error);
 }
 

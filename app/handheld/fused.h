@@ -1,6 +1,7 @@
 /* The model that a run's shots are fused into. */
 #pragma once
 
+#include "app/handheld/status.h"
 #include "pointcloud/align/align.h"
 #include "pointcloud/fusion/tsdf.h"
 
@@ -26,8 +27,9 @@ typedef struct {
 void fused_start(FusedModel *model, Device *device, double voxel, bool keeps_shots);
 void fused_free(FusedModel *model);
 
-/* Brings the surface up to date. */
-bool fused_add(FusedModel *model, const Cloud *shot, Pose model_from_scanner, Warnings *warnings,
+/* Brings the surface up to date. A shot that could slide ends the keeping of shots: the joint refinement
+ * knows only the surfaces, and would lose what odometry settled. */
+bool fused_add(FusedModel *model, const Cloud *shot, const ShotRecord *placed, Warnings *warnings,
                Error *error);
 
 /* Makes the model ready for the next shot, and keeps the last one. It takes over its view, whatever the

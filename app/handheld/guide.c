@@ -18,6 +18,7 @@ enum {
     LENSES = 2,
     VOXELS_PER_VIEW = 80, /* Across its width. */
     LEAST_GAIN_VOXELS = 10,
+    HIDDEN_VOXELS = 7, /* A ray at 15 degrees to a surface runs through its voxels for less than this. */
 };
 
 /* A spot is seen from within 60 degrees of the way into the open. */
@@ -147,15 +148,34 @@ static uint32_t choose_spots(const Cloud *unseen, const ColumnType *column, Vec3
     return count;
 }
 
-static void cast(const OccupancyMap *map, Survey *survey) {
-    const uint32_t count = survey->first_ray[CANDIDATES];
+static void cast(const OccupancyMap *map, const Ray *rays, uint32_t count, RayEnd *host_ends) {
     Scratch scratch = {.device = map->device};
     if (count > 0) {
         RayEnd *ends = scratch_alloc(&scratch, count * sizeof *ends);
-        occupancy_cast_rays(map, scratch_upload(&scratch, survey->rays, count * sizeof(Ray)), ends, count);
-        device_download(map->device, survey->ends, ends, count * sizeof *ends);
+        occupancy_cast_rays(map, scratch_upload(&scratch, rays, count * sizeof(Ray)), ends, count);
+        device_download(map->device, host_ends, ends, count * sizeof *ends);
     }
     scratch_release(&scratch);
+}
+
+bool guide_hidden_share(const Guide *guide, const LitPoint *points, uint32_t count, Pose model_from_scanner,
+                        double *share, Error *error) {
+    const uint32_t used = MIN(count, MOST_SPOTS);
+    Ray rays[MOST_SPOTS];
+    RayEnd ends[MOST_SPOTS];
+    for (uint32_t i = 0; i < used; i++) {
+        const Vec3d point = vec3_widen(points[i * count / used].point);
+        const double range = vec3d_length(point) - HIDDEN_VOXELS * guide->map.resolution;
+        rays[i] = (Ray){vec3d_narrow(model_from_scanner.translation),
+                        vec3d_narrow(mat3d_apply(model_from_scanner.rotation, point)),
+                        MAX(range, guide->map.resolution), true};
+    }
+    cast(&guide->map, rays, used, ends);
+    *share = 0.0;
+    for (uint32_t i = 0; i < used; i++) {
+        *share += (double)ends[i].hit / used;
+    }
+    return device_check(guide->map.device, error);
 }
 
 static bool choose_view(const Guide *guide, double depth_mm, NextView *next, Error *error) {
@@ -171,7 +191,7 @@ static bool choose_view(const Guide *guide, double depth_mm, NextView *next, Err
         survey->views[c] = candidate(c, next->target, depth_mm);
     }
     aim_rays(guide, spots, normals, count, survey);
-    cast(&guide->map, survey);
+    cast(&guide->map, survey->rays, survey->first_ray[CANDIDATES], survey->ends);
 
     const double voxel_mm2 = guide->map.resolution * guide->map.resolution;
     next->unseen_mm2 = guide->unseen.count * voxel_mm2;

@@ -57,8 +57,9 @@ Motion hand_at_rest(const ImuLog *log, int64_t from_ns, int64_t until_ns) {
 
 Sweep hand_sweep(const ImuLog *log, const HandheldRig *rig, Motion known, const int64_t *times_ns,
                  uint32_t count, double depth_mm, Pose *moved_from_still) {
-    /* Off the axis, so that a roll counts too. */
-    const Vec3d places[] = {{-0.2 * depth_mm, 0, depth_mm}, {0.2 * depth_mm, 0, depth_mm}};
+    /* Off the axis, so that a roll counts too. The lens itself counts because, as the scanner circles a part,
+     * only what is at the depth of its pivot stays still. */
+    const Vec3d places[] = {{0, 0, 0}, {-0.2 * depth_mm, 0, depth_mm}, {0.2 * depth_mm, 0, depth_mm}};
     Sweep sweep = {.middle_ns = times_ns[0] + (times_ns[count - 1] - times_ns[0]) / 2};
     Motion motion = hand_carry(log, known, sweep.middle_ns);
     sweep.world_from_scanner = handheld_scanner_pose(rig, motion.world_from_imu);

@@ -15,7 +15,7 @@ Motion hand_at_rest(const ImuLog *log, int64_t from_ns, int64_t until_ns);
 typedef struct {
     int64_t middle_ns;
     Pose world_from_scanner; /* At that instant, in millimetres. */
-    double reach_mm;         /* The farthest that the scene moved from there, as the scanner saw it. */
+    double reach_mm;         /* The farthest that it moved from there, or that it saw the scene move. */
 } Sweep;
 
 /* Over rising instants, with a scene at this depth. `moved_from_still` gets a pose for each; it may be NULL.

@@ -228,8 +228,10 @@ bool handheld_finish(Handheld *run, Warnings *warnings, Error *error) {
         sliding += run->shots[i].slides > 0;
     }
     if (sliding > 0) {
-        warnings_add(warnings, "%u shots are flat or symmetric; along their surface they %s", sliding,
-                     run->odometry ? "are only as exact as the tracking" : "may lie anywhere");
+        warnings_add(warnings,
+                     "the surface is flat or symmetric in %u of the shots, so loops are not closed, and "
+                     "along it they %s",
+                     sliding, run->odometry ? "are only as exact as the tracking" : "may lie anywhere");
     }
     status->model_revision++;
     return true;

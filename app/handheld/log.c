@@ -140,7 +140,7 @@ bool log_parse_head(const char *line, int number, HandheldSource *source, Error 
         return FAIL(error, "this is not the log of a handheld run");
     }
     return format == FORMAT ||
-           FAIL(error, "it has format %g, and this version of Nonius reads format %d", format, FORMAT);
+           FAIL(error, "it has format %g, not %d: it needs a newer version of Nonius", format, FORMAT);
 }
 
 bool log_parse_event(const char *line, LogLine *parsed, Error *error) {

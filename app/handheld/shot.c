@@ -17,6 +17,8 @@ static const double BLIND_RAD = 0.05;
 
 /* The hand may speed up after a shot has begun, by this factor over the limit. */
 static const double SPEED_ALLOWANCE = 1.5;
+/* Of a shot. Rays that pass an outline hide a few percent. */
+static const double MOST_HIDDEN = 0.2;
 static const int64_t RETRY_NS = 100000000;
 static const int64_t LONGEST_SHOT_NS = 2000000000;
 static const uint32_t SHOT_SAMPLES = 30000;
@@ -67,6 +69,21 @@ static PoseGuess guess_from_odometry(const Handheld *run, const Take *take) {
                        DRIFT_RAD + DRIFT_RAD_PER_S * sqrt(seconds), developer_depth_mm(run->developer)};
 }
 
+/* ICP only sees surfaces that are near each other. It would accept a shot that is far along the table. */
+static bool place_by_odometry(const Handheld *run, Take *take, Error *error) {
+    const PoseGuess guess = guess_from_odometry(run, take);
+    ShotRecord *record = &take->record;
+    uint32_t count = 0;
+    const LitPoint *probes = developer_probes(run->developer, &count);
+    double hidden = 0.0;
+    const bool done =
+        place_near(run->model.view, take->view, &guess, record, error) &&
+        (record->verdict != SHOT_FUSED ||
+         guide_hidden_share(&run->guide, probes, count, record->model_from_scanner, &hidden, error));
+    record->verdict = hidden > MOST_HIDDEN ? SHOT_MISFIT : record->verdict;
+    return done;
+}
+
 static bool place(const Handheld *run, Take *take, Error *error) {
     const AlignView *model = run->model.view;
     const Mat3d levelled = take->sweep.world_from_scanner.rotation;
@@ -78,8 +95,7 @@ static bool place(const Handheld *run, Take *take, Error *error) {
     }
     ShotVerdict failure = SHOT_NOT_FOUND;
     if (run_is_anchored(run)) {
-        const PoseGuess guess = guess_from_odometry(run, take);
-        if (!place_near(model, take->view, &guess, record, error)) {
+        if (!place_by_odometry(run, take, error)) {
             return false;
         }
         if (record->verdict == SHOT_FUSED) {
@@ -120,7 +136,7 @@ static bool develop_and_place(Handheld *run, const SourceEvent *event, Take *tak
 
 static bool fuse(Handheld *run, Take *take, Warnings *warnings, Error *error) {
     const Pose pose = take->record.model_from_scanner;
-    if (!fused_add(&run->model, &take->cloud, pose, warnings, error)) {
+    if (!fused_add(&run->model, &take->cloud, &take->record, warnings, error)) {
         return false;
     }
     run->anchor = (Anchor){pose_multiply(pose, pose_inverse(take->sweep.world_from_scanner)),

@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
     ShotVerdict verdict;
     int64_t time_ns;         /* Of its middle, on the IMU's clock. */
-    double motion_mm;        /* The farthest that the scene moved from there, as the scanner saw it. */
+    double motion_mm;        /* The farthest that the scanner moved from there, or saw the scene move. */
     Pose model_from_scanner; /* This and the rest are for a fused shot. */
     double correction_mm;    /* How far ICP moved its surface from where odometry put it. */
     double overlap, rms_mm;  /* With the model before it. */
@@ -50,7 +50,7 @@ typedef struct {
     bool has_pose;
     Pose model_from_scanner; /* The last known one, without `has_pose`. */
 
-    double speed_mm_s; /* Of the scene, as the scanner sees it. */
+    double speed_mm_s; /* Of the scanner, or of the scene in its view if that is more. */
     double steadiness; /* From 0 to 1. At STEADY_ENOUGH the speed is at its limit. */
     bool is_steady;
     bool is_view_new; /* No fused shot was taken from about here. */

@@ -38,7 +38,7 @@ static const Parameter parameters[] = {
     {"voxel", FIELD(Settings, voxel), .min = 1e-3, .max = 1e3, .unit = "mm",
      .help = "The finest detail; if left out, twice the spacing of the first shot's points."},
     {"max-speed", FIELD(Settings, run.max_speed_mm_s), .min = 0.1, .max = 1e4, .unit = "mm/s",
-     .help = "It shoots while the scene moves no faster than this in its view."},
+     .help = "It shoots while neither the scanner nor the scene in its view is faster."},
     {"new-view", FIELD(Settings, run.new_view_degrees), .min = 0, .max = 90, .unit = "degrees",
      .help = "It shoots only this far from every earlier shot."},
     {"max-depth", FIELD(Settings, run.scan.max_depth_mm), POSITIVE, .unit = "mm",

@@ -1,10 +1,12 @@
 /* Files that earlier versions wrote must keep their meaning. See tests/samples/README.md. */
+#include "app/handheld/log.h"
 #include "app/handheld/rig_file.h"
 #include "app/profile.h"
 #include "app/studio/folders.h"
 #include "app/studio/measuring.h"
 #include "app/studio/preferences.h"
 #include "app/studio/project_file.h"
+#include "base/reader.h"
 #include "pointcloud/align/poses_file.h"
 #include "pointcloud/occupancy/bt_file.h"
 #include "scanner/calibration_file.h"
@@ -211,6 +213,29 @@ static void the_handheld_rig_keeps_both_mountings(void **state) {
     assert_place(pose_apply(rig.scanner_from_imu, vec3d(1, 0, 0)), 0.09, 1.03, -0.02, 1e-12);
 }
 
+static void the_handheld_log_keeps_its_rig_and_events(void **state) {
+    (void)state;
+    static LogLine lines[4];
+    HandheldSource source = {0};
+    Reader reader;
+    Error error;
+    assert_succeeds(reader_open(&reader, sample("handheld-1.log").text, &error), error);
+    for (int i = 0; i < LOG_HEAD_LINES; i++) {
+        assert_succeeds(log_parse_head(reader_line(&reader), i, &source, &error), error);
+    }
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        assert_succeeds(log_parse_event(reader_line(&reader), &lines[i], &error), error);
+        assert_int_equal(lines[i].event.kind, SOURCE_SAMPLE + i);
+    }
+    reader_close(&reader);
+    assert_true(source.is_simulated && source.rig.sensors.lens.width == 752);
+    assert_true(source.rig.sensors.imu_noise.accel_walk == 3e-3);
+    assert_place(source.rig.sensors.imu_from_camera.translation, -0.02, -0.06, 0.01, 1e-12);
+    assert_place(pose_apply(source.rig.scanner_from_imu, vec3d(0, -0.09, 0)), 0, 0, 0, 1e-12);
+    assert_true(lines[0].event.sample.time_ns == 900000000 && lines[1].event.frame_ns == 1000000000);
+    assert_true(lines[2].stamp_count == 12 && lines[2].stamps_ns[3] - lines[2].stamps_ns[0] == 25000000);
+}
+
 static void the_recording_and_the_path_keep_stamps_and_units(void **state) {
     (void)state;
     const int64_t start_ns = 1700000000000000000;
@@ -327,6 +352,7 @@ int main(void) {
         cmocka_unit_test(poses_are_found_by_name),
         cmocka_unit_test(the_turntable_keeps_its_axis_and_its_space),
         cmocka_unit_test(the_handheld_rig_keeps_both_mountings),
+        cmocka_unit_test(the_handheld_log_keeps_its_rig_and_events),
         cmocka_unit_test(the_recording_and_the_path_keep_stamps_and_units),
         cmocka_unit_test(clouds_the_mesh_and_the_map_keep_their_shapes),
         cmocka_unit_test(a_newer_format_is_refused_by_its_file_and_number),

@@ -13,8 +13,6 @@ VARIANTS = [
     ["--no-compensation"],
     ["--no-vio"],
     ["--no-vio", "--no-compensation"],
-    ["--no-refinement"],
-    ["--blind", "9,14"],
     ["--rig", "mono"],
     ["--shared-camera", "--size", "640x512"],
 ]

@@ -5,6 +5,7 @@
 #include "app/handheld/placing.h"
 #include "base/quaternion.h"
 #include "base/random.h"
+#include "pointcloud/summary.h"
 #include "tests/support/testing.h"
 
 enum {
@@ -82,13 +83,16 @@ static void check_no_sliding(Device *device, double (*height)(double, double), i
             assert_int_equal(record.slides, slides);
             assert_placed(record.model_from_scanner, i * step_mm);
         }
-        assert_succeeds(fused_add(&model, &shot, record.model_from_scanner, NULL, &error) &&
+        assert_succeeds(fused_add(&model, &shot, &record, NULL, &error) &&
                             fused_settle(&model, &shot, view, record.model_from_scanner, NULL, &error),
                         error);
         cloud_free(&shot);
     }
     assert_succeeds(fused_refine(&model, NULL, &error), error);
-    assert_placed(model.kept[2].pose, 2 * step_mm);
+    CloudSummary summary;
+    assert_succeeds(cloud_summarize(&model.surface, &summary, &error), error);
+    assert_near(summary.max.x - summary.min.x, SIDE + 2 * step_mm, model.volume.voxel);
+    assert_int_equal(model.kept_count, 0);
     fused_free(&model);
 }
 
@@ -134,6 +138,16 @@ static void the_next_view_looks_into_the_shadow(void **state) {
     assert_true(next.has_view && guide_is_new(&guide, (Viewpoint){next.model_from_scanner, DEPTH_MM}));
     assert_between(next.model_from_scanner.translation.x, 0.0, DEPTH_MM);
     assert_between(next.model_from_scanner.translation.z, 0.0, DEPTH_MM);
+
+    const Vec3d on_and_under_the_table[] = {{60, 50, 0}, {60, 50, -40}};
+    for (int i = 0; i < 2; i++) {
+        const Vec3d point = pose_apply(pose_inverse(view.model_from_scanner), on_and_under_the_table[i]);
+        double hidden = NAN;
+        assert_succeeds(guide_hidden_share(&guide, &(LitPoint){vec3d_narrow(point), 0}, 1,
+                                           view.model_from_scanner, &hidden, &error),
+                        error);
+        assert_true(hidden == i);
+    }
 
     assert_succeeds(cloud_move(&guide.unseen, test_cpu(), &error), error);
     assert_between(guide.unseen.count, 20, 400);

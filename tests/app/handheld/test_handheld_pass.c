@@ -33,19 +33,20 @@ static Handheld *run_to_end(Device *device, HandheldSource *source, double first
 
 static void lost_tracking_is_shown_and_recovered(void **state) {
     Device *device = test_device(state);
-    HandheldSimulation simulation = small_pass(4.9);
-    simulation.blind_from_s = 1.5;
-    simulation.blind_until_s = 2.8;
+    HandheldSimulation simulation = small_pass(6.2);
+    simulation.blind_from_s = 3.7;
+    simulation.blind_until_s = 4.9;
     Error error;
     HandheldSource source;
     assert_succeeds(handheld_simulate(device, &simulation, &source, &error), error);
     double first_s[STATES] = {0};
     Handheld *run = run_to_end(device, &source, first_s);
     const HandheldStatus *status = handheld_status(run);
-    assert_between(first_s[HANDHELD_COASTING], 1.5, 1.7);
-    assert_between(first_s[HANDHELD_LOST], 2.3, 2.7);
-    assert_between(first_s[HANDHELD_RECOVERING], 2.8, 4.5);
+    assert_between(first_s[HANDHELD_COASTING], 3.7, 3.9);
+    assert_between(first_s[HANDHELD_LOST], 4.5, 4.9);
+    assert_between(first_s[HANDHELD_RECOVERING], 4.9, 5.9);
     assert_int_equal(status->state, HANDHELD_TRACKING);
+    assert_int_equal(status->verdicts[SHOT_FUSED], status->shots);
     assert_true(status->losses == 1 && status->recoveries == 1);
     assert_true(status->next_view.has_view && handheld_unseen(run)->count > 0);
 
@@ -60,9 +61,9 @@ static void lost_tracking_is_shown_and_recovered(void **state) {
 
 static void a_run_with_a_shared_camera_replays_alike(void **state) {
     Device *device = test_device(state);
-    HandheldSimulation simulation = small_pass(2.1);
-    simulation.width = 240;
-    simulation.height = 192;
+    HandheldSimulation simulation = small_pass(4.9);
+    simulation.width = 200;
+    simulation.height = 160;
     simulation.shares_camera = true;
     const Path folder = test_path(device_kind_name(device_info(device)->kind));
     assert_true(platform_create_folder(folder.text));
