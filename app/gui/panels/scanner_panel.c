@@ -188,7 +188,9 @@ void draw_scanner_panel(Gui *gui, Rect *column) {
         draw_turntable_page(gui, column);
         return;
     }
-    draw_turntable_opener(gui, rect(column->x, column->y + 4, column->width, ROW_HEIGHT - 4));
+    if (!gui->handheld.is_on) {
+        draw_turntable_opener(gui, rect(column->x, column->y + 4, column->width, ROW_HEIGHT - 4));
+    }
     heading(column, "Source");
     if (draw_handheld_switch(gui, column)) {
         draw_handheld_panel(gui, column);

@@ -27,8 +27,8 @@ static const char *const FIRST_VALUES[][3] = {
 /* These would take from the window what it holds: OpenGL's functions, or the cameras and the projector.
  * Or they have a better place: the Part and Measure tabs, saving the 3D view and the Scanner source do their
  * work. */
-static const char *const LEFT_OUT[] = {"turntable", "turntable-axis", "align", "compare", "fuse",
-                                       "measure",   "render",         "scan",  "tune"};
+static const char *const LEFT_OUT[] = {"turntable", "turntable-axis", "align",  "compare", "fuse",
+                                       "handheld",  "measure",        "render", "scan",    "tune"};
 
 static bool is_offered(const Operation *operation) {
     for (size_t i = 0; i < COUNT_OF(LEFT_OUT); i++) {

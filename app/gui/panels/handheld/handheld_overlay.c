@@ -16,8 +16,8 @@ static const Color UNSEEN_COLOR = {242, 150, 60, 255};
 
 /* As shares of the scanner's distance from the model's origin: */
 static const double BEHIND = 0.7;
-static const double ABOVE = 0.16;
-static const double FRUSTUM_LENGTH = 0.11;
+static const double ABOVE = 0.22;
+static const double FRUSTUM_LENGTH = 0.07;
 
 static void add_item(Viewport *view, GrowingCloud grown, Color tint, bool is_hidden) {
     if (grown.cloud) {

@@ -115,11 +115,10 @@ static void draw_run_form(Gui *gui, Rect *column) {
              (const char *const[]){"Cloud", "Mesh", NULL}, &result);
     choice->gives_mesh = result;
     double speed = choice->max_speed_mm_s > 0.0 ? choice->max_speed_mm_s : DEFAULT_HANDHELD.max_speed_mm_s;
-    if (number_row(
-            gui, column, "Max speed",
-            "In mm/s. It shoots while the scene moves no faster than this in its view. A higher limit shoots "
-            "sooner, and leaves more to compensate.",
-            &speed)) {
+    if (number_row(gui, column, "Speed, mm/s",
+                   "It shoots while the scene moves no faster than this in its view. A higher limit shoots "
+                   "sooner, and leaves more to compensate.",
+                   &speed)) {
         choice->max_speed_mm_s = CLAMP(speed, 0.1, 1e4);
     }
     bool records = choice->record_to.text[0];
@@ -144,8 +143,9 @@ static void draw_shots(Rect *column, const HandheldStatus *status) {
                   phrase("%u: %s", status->verdicts[verdict], shot_verdict_reason(verdict)).text);
         }
     }
-    figure_row(column, "Tracking lost",
-               phrase("%u %s", status->losses, status->losses == 1 ? "time" : "times").text);
+    if (status->losses > 0) {
+        figure_row(column, "Losses of tracking", phrase_count(status->losses).text);
+    }
     if (status->unseen_revision > 0) {
         figure_row(column, "Still unseen", phrase("%.0f cm²", status->next_view.unseen_mm2 / 100.0).text);
     }

@@ -94,7 +94,7 @@ void draw_fuse_section(Gui *gui, Rect *column, const PartScans *scans) {
     const Phrase deed = scans->count > 1 ? phrase("Fuse %d scans", scans->count)
                                          : phrase("%s %s", mesh ? "Simplify" : "Fuse",
                                                   state_find_scan(gui->state, scans->ids[0])->name);
-    const bool is_due = !mesh && (scans->count == 1 || gui->state->aligned);
+    const bool is_due = !mesh && scans->have_poses;
     ui_begin_disabled(mistake || gui->state->activity[0]);
     command_button(gui, cut_top(column, ROW_HEIGHT + 2), DO_FUSE, deed.text,
                    is_due ? LOOK_PRIMARY : LOOK_PLAIN);

@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t ids[MAX_SCANS];
     int count;
+    bool have_poses; /* All but one have been moved, by alignment, a turntable or hand. */
 } PartScans;
 
 PartScans part_scans(const Gui *gui);

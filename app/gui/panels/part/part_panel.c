@@ -1,18 +1,22 @@
 /* The steps from scans to a part, from the top down. The one that is due has the bright button. */
 #include "app/gui/commands.h"
 #include "app/gui/panels/part/part.h"
+#include "app/studio/json.h"
 
 PartScans part_scans(const Gui *gui) {
     PartScans scans = {.count = 0};
     if (gui->state->handheld.is_running) {
         return scans;
     }
+    int unmoved = 0;
     for (int i = 0; i < MIN(gui->state->scan_count, MAX_SCANS); i++) {
         const StudioScan *scan = &gui->state->scans[i];
         if (!scan->is_live && (gui->chosen_count > 1 ? is_chosen(gui, scan->id) : !scan->is_hidden)) {
             scans.ids[scans.count++] = scan->id;
+            unmoved += pose_is_identity(scan->world_from_cloud);
         }
     }
+    scans.have_poses = unmoved <= 1;
     return scans;
 }
 
@@ -121,7 +125,8 @@ static void draw_align_section(Gui *gui, Rect *column, const PartScans *scans) {
     const AlignOutcome *aligned = gui->state->aligned;
     heading(column, "Align");
     command_button(gui, cut_top(column, ROW_HEIGHT + 2), DO_ALIGN,
-                   phrase("Align %d scans", scans->count).text, aligned ? LOOK_PLAIN : LOOK_PRIMARY);
+                   phrase("Align %d scans", scans->count).text,
+                   scans->have_poses ? LOOK_PLAIN : LOOK_PRIMARY);
     cut_top(column, GAP);
     Rect row = cut_top(column, ROW_HEIGHT);
     command_button(gui, cut_left(&row, (row.width - GAP) / 2), DO_REFINE, "Refine", LOOK_PLAIN);
