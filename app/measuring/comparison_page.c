@@ -1,7 +1,7 @@
 #include "app/measuring/comparison_page.h"
 
+#include "app/measuring/page_picture.h"
 #include "app/viewer/offscreen.h"
-#include "base/file.h"
 
 #include <stdlib.h>
 
@@ -11,7 +11,6 @@ enum {
     LARGE_WIDTH = 1200,
     LARGE_HEIGHT = 720,
     LEAST_TINGE = 60,
-    MAX_PNG_BYTES = 16 << 20,
     PLOT_LEFT = 30,
     BIN_WIDTH = 22,
     PLOT_WIDTH = BIN_WIDTH * DEVIATION_BINS,
@@ -32,19 +31,14 @@ static size_t count_deviating(const Image *picture) {
     return count;
 }
 
-/* The picture passes through a file beside the page, as the PNG writer needs one. */
 static bool take_png(Viewer *viewer, ViewCamera camera, const char *beside, Bytes *png, size_t *deviating,
                      Error *error) {
     viewer_fit(viewer, &camera);
     const ViewerStyle style = {COLOR_BY_TEXTURE, 1.0f, 0};
-    Path path = path_aside(beside);
-    snprintf(strchr(path.text, 0), sizeof path.text - strlen(path.text), ".png");
     Image picture = {0};
     const bool taken = viewer_take_picture(viewer, &camera, &style, &picture, error) &&
-                       image_write(path.text, &picture, error) &&
-                       file_read(path.text, MAX_PNG_BYTES, png, error);
+                       picture_to_png(&picture, beside, png, error);
     *deviating = taken ? count_deviating(&picture) : 0;
-    platform_remove(path.text);
     image_free(&picture);
     return taken;
 }
@@ -234,6 +228,9 @@ bool comparison_page_write(const char *path, const ComparisonPage *page, Warning
     fputs("<h2>Histogram</h2>\n", out);
     draw_histogram(out, &comparison->summary);
     write_method(out, page);
+    if (page->write_more) {
+        page->write_more(out, page->context);
+    }
     html_end(out);
     for (int i = 0; i < VIEW_COUNT; i++) {
         free(pngs[i].data);

@@ -14,6 +14,9 @@ typedef struct {
     /* A program with a window gives its own, showing that cloud alone: OpenGL's functions are loaded once for
      * all threads. With NULL, one is opened without a window. */
     Viewer *viewer;
+    /* Adds to the page's end, unless it is NULL. */
+    void (*write_more)(FILE *out, const void *context);
+    const void *context;
 } ComparisonPage;
 
 /* Where there is no OpenGL the page has no pictures, and that is a warning. The page shows all the warnings.

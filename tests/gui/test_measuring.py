@@ -83,16 +83,19 @@ class Measuring(WindowTest):
         studio.read(r"^96\.19% within ±0\.1")
         self.assertGreater(share_of(studio.picture(), is_blue), 0.03)
 
-        studio.click("Write report…", settles=False)
+        studio.click("Report…", settles=False)
         studio.choose_file("Write the report", self.folder / "report.html")
         studio.read("^Wrote")
         self.assertGreater(share_of(studio.picture(), is_blue), 0.03)
         page = (self.folder / "report.html").read_text(encoding="utf-8")
         pictures = re.findall(r'base64,([^"]+)', page)
-        self.assertEqual(len(pictures), 7)
+        self.assertEqual(len(pictures), 8)
         front = cv2.imdecode(np.frombuffer(base64.b64decode(pictures[1]), np.uint8), cv2.IMREAD_COLOR)
         self.assertGreater(share_of(front[..., ::-1], is_blue), 0.03)
         self.assertIn("96.19% of the points", page)
+        self.assertRegex(page, r"Sphere 1 <span[^>]*>on part.ply</span></td><td>30\.000<")
+        self.assertIn("Sphere 1 and Plane 2</td><td>30.000<", page)
+        self.assertIn("Section at y", page)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,11 @@ static bool add_colored_copy(Worker *worker, const Task *task, Cloud *colored, P
         list.entries[i].is_hidden |=
             list.entries[i].id == task->scans[0] || list.entries[i].id == task->measure.number;
     }
-    list.entries[list.count - 1].world_from_cloud = pose;
+    Entry *copy = &list.entries[list.count - 1];
+    const Origin *compared = scan_list_find(&list, task->scans[0])->revision->origin;
+    copy->world_from_cloud = pose;
+    copy->revision->origin->is_simulated = compared->is_simulated;
+    copy->revision->origin->is_in_mm = origin_is_in_mm(compared);
     kept->scan = worker->last_id;
     list.measurements->comparisons[list.measurements->comparison_count++] = *kept;
     snprintf(name, sizeof name, "%s", history_current(&worker->history)->label);

@@ -1,7 +1,6 @@
 /* Comparing the chosen scan with a reference, and the outcome. */
 #include "app/gui/commands.h"
 #include "app/gui/panels/measure/measure.h"
-#include "app/measuring/comparison_page.h"
 #include "base/number.h"
 
 enum {
@@ -10,51 +9,12 @@ enum {
 };
 
 static const FileType REFERENCE_TYPES[] = {{"Meshes and clouds", ".stl .obj .ply .pcd .xyz .csv .txt"}, {0}};
-static const FileType REPORT_TYPES[] = {{"HTML report", ".html"}, {0}};
 
 static void take_reference(void *context, const char *path, int type) {
     (void)type;
     MeasurePanel *panel = &((Gui *)context)->measure;
     panel->reference = 0;
     panel->reference_file = path_join("", path);
-}
-
-/* The window's viewer takes the pictures, and then shows the scans again. */
-static bool write_report(Gui *gui, const char *path, Warnings *warnings, Error *error) {
-    const MeasuredScan *measured = shown_measures(gui);
-    const StudioScan *scan = state_find_scan(gui->state, gui->measure.asked_for);
-    const KeptComparison *kept = measurements_comparison(gui->state->measurements, gui->measure.asked_for);
-    Viewer *viewer = gui->viewport.viewer;
-    if (!viewer || !measured || !measured->is_compared || !kept || !scan || !scan->cloud) {
-        return FAIL(error, "The report takes a comparison that is chosen, and the 3D view");
-    }
-    const Comparison comparison = {kept->settings, measured->deviations, .points = scan->points};
-    const ComparisonPage page = {&comparison,
-                                 scan->cloud,
-                                 kept->scan_name,
-                                 kept->reference_name,
-                                 NAN,
-                                 .note = scan->edit_count > (scan->selected > 0)
-                                             ? "The points were edited after the comparison."
-                                             : NULL,
-                                 .viewer = viewer};
-    const ViewerItem item = {scan->cloud, scan->version, .world_from_cloud = scan->world_from_cloud};
-    const bool written =
-        viewer_show(viewer, &item, 1, error) && comparison_page_write(path, &page, warnings, error);
-    viewport_show_scans(gui);
-    return written;
-}
-
-static void take_report(void *context, const char *path, int type) {
-    (void)type;
-    Gui *gui = context;
-    Warnings warnings = {0};
-    Error error;
-    tell_outcome(gui, write_report(gui, path, &warnings, &error), "Wrote", path, &error);
-    for (int i = 0; i < warnings.count; i++) {
-        studio_tell(gui->studio, SEVERITY_WARNING,
-                    phrase("%s: %s", path_name(path), warnings.messages[i]).text);
-    }
 }
 
 /* A file, or another scan of the list. False while there is none. */
@@ -119,7 +79,7 @@ static void draw_form(Gui *gui, Rect *column) {
            "Best fit", &settings.fits_first);
     panel->stays_put = !settings.fits_first;
     settings.reference_unit = panel->reference_unit;
-    settings.scan_unit = first_target(gui)->kind == SCAN_OF_FRAMES ? UNIT_MM : UNIT_UNKNOWN;
+    settings.scan_unit = first_target(gui)->is_in_mm ? UNIT_MM : UNIT_UNKNOWN;
     ui_begin_disabled(!is_complete);
     if (button(cut_top(column, ROW_HEIGHT), ICON_PLAY, "Map deviations", LOOK_PRIMARY)) {
         studio_compare(gui->studio, panel->asked_for, panel->reference,
@@ -171,10 +131,6 @@ static void draw_outcome(Gui *gui, Rect *column, const KeptComparison *kept,
     figure_row(column, "Mean", with_unit(gui, phrase("%+.3g", summary->mean), "").text);
     figure_row(column, "Range",
                with_unit(gui, phrase("%+.3g to %+.3g", summary->min, summary->max), "").text);
-    cut_top(column, GAP);
-    if (button(cut_top(column, ROW_HEIGHT), ICON_FILE, "Write report…", LOOK_PLAIN)) {
-        ask_for_path(gui, PICK_NEW_FILE, "Write the report", REPORT_TYPES, "comparison", take_report);
-    }
 }
 
 void draw_compare_page(Gui *gui, Rect *column) {

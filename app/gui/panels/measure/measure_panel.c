@@ -1,5 +1,9 @@
 /* The chosen scan's size, above one of three pages. */
+#include "app/gui/commands.h"
 #include "app/gui/panels/measure/measure.h"
+#include "app/studio/measurements_page.h"
+
+static const FileType REPORT_TYPES[] = {{"HTML report", ".html"}, {0}};
 
 void follow_measures(Gui *gui) {
     const StudioScan *scan = gui->side_tab == SIDE_MEASURE ? first_target(gui) : NULL;
@@ -55,6 +59,37 @@ static void draw_size(const Gui *gui, Rect *column, const MeasuredScan *measured
     }
 }
 
+/* The window's viewer takes the pictures, and then shows the scans again. */
+static void take_report(void *context, const char *path, int type) {
+    (void)type;
+    Gui *gui = context;
+    const Viewport *view = &gui->viewport;
+    Warnings warnings = {0};
+    Error error = {ERROR_FAILED, "The report needs the 3D view for its pictures"};
+    const bool is_written = view->viewer && measurements_page_write(path, gui->state, view->viewer,
+                                                                    view->camera, &warnings, &error);
+    viewport_show_scans(gui);
+    tell_outcome(gui, is_written, "Wrote", path, &error);
+    for (int i = 0; i < warnings.count; i++) {
+        studio_tell(gui->studio, SEVERITY_WARNING,
+                    phrase("%s: %s", path_name(path), warnings.messages[i]).text);
+    }
+}
+
+static void draw_title(Gui *gui, Rect row, const StudioScan *scan) {
+    const Rect area = cut_right(&row, button_width(ICON_FILE, "Report…"));
+    ui_begin_disabled(!shown_measures(gui));
+    if (button(area, ICON_FILE, "Report…", LOOK_PLAIN)) {
+        ask_for_path(gui, PICK_NEW_FILE, "Write the report", REPORT_TYPES, "report", take_report);
+    }
+    ui_end_disabled();
+    ui_tooltip(
+        area,
+        "One HTML page, with the size, the features, the kept distances, the section and any deviations");
+    cut_right(&row, GAP);
+    label(row, FONT_STRONG, INK_TEXT, scan->name);
+}
+
 void draw_measure_panel(Gui *gui, Rect *column) {
     static const char *const PAGES[] = {"Features", "Section", "Compare", NULL};
     static void (*const DRAW[])(Gui *, Rect *) = {draw_features_page, draw_section_page, draw_compare_page};
@@ -67,7 +102,8 @@ void draw_measure_panel(Gui *gui, Rect *column) {
     cut_top(column, GAP);
     segments(cut_top(column, ROW_HEIGHT), PAGES, &gui->measure.page);
     cut_top(column, GAP);
-    label(cut_top(column, ROW_HEIGHT), FONT_STRONG, INK_TEXT, scan->name);
+    draw_title(gui, cut_top(column, ROW_HEIGHT), scan);
+    cut_top(column, GAP);
     const MeasuredScan *measured = shown_measures(gui);
     if (measured && gui->measure.page != PAGE_COMPARE) {
         draw_size(gui, column, measured);
