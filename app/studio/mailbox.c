@@ -1,6 +1,6 @@
 #include "app/studio/mailbox.h"
 
-#include "app/studio/deadline.h"
+#include "base/deadline.h"
 #include "base/platform.h"
 
 #include <stdlib.h>

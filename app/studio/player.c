@@ -1,9 +1,9 @@
 #include "app/studio/player.h"
 
-#include "app/studio/deadline.h"
 #include "app/studio/player_view.h"
 #include "app/studio/timing_log.h"
 #include "app/tracking/walk.h"
+#include "base/deadline.h"
 #include "base/file.h"
 #include "vio/recording/recording.h"
 #include "vio/recording/trajectory.h"
