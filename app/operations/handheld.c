@@ -1,3 +1,4 @@
+#include "app/handheld/hardware.h"
 #include "app/handheld/recording.h"
 #include "app/handheld/run_report.h"
 #include "app/surface_report.h"
@@ -96,13 +97,35 @@ static HandheldSimulation simulation_of(const Settings *settings) {
     return simulation;
 }
 
+/* A recording is a folder. */
+static bool names_setup(const Request *request) {
+    return request->input_count == 1 && platform_file_status(request->inputs[0]).kind == FILE_REGULAR &&
+           (path_has_extension(request->inputs[0], ".yaml") ||
+            path_has_extension(request->inputs[0], ".yml"));
+}
+
+static bool open_hardware(Job *job, const Settings *settings, HandheldSource *source, Error *error) {
+    const char *path = job->request->inputs[0];
+    ScannerSetup setup;
+    if (isnan(settings->seconds)) {
+        return FAIL_USAGE(error,
+                          "a scanner does not stop by itself; say how long to scan, as in --seconds 60");
+    }
+    return setup_read(path, &setup, error) &&
+           (handheld_connect(job->device, &setup, source, &job->report->warnings, error) ||
+            FAIL_IN(error, "%s", path));
+}
+
 static bool open_source(Job *job, const Settings *settings, HandheldSource *source, Error *error) {
     const Request *request = job->request;
     if (request->input_count + settings->simulate != 1) {
-        return FAIL_USAGE(error, "give one recording, or --simulate");
+        return FAIL_USAGE(error, "give one set-up file or recording, or --simulate");
     }
     if (!job_choose_device(job, CPU_MS, 0, error)) {
         return false;
+    }
+    if (names_setup(request)) {
+        return open_hardware(job, settings, source, error);
     }
     const HandheldSimulation simulation = simulation_of(settings);
     return settings->simulate ? handheld_simulate(job->device, &simulation, source, error)
@@ -184,7 +207,7 @@ const Operation handheld_operation = {
         "up.\n\nJSON: " HANDHELD_FIELDS_HELP "; for a mesh " MESH_FIELDS_HELP ".",
     .example = "handheld --simulate --size 640x512 --record pass -o part.ply",
     .input = INPUT_PATHS,
-    .input_name = "[RECORDING]",
+    .input_name = "[SETUP|RECORDING]",
     .output = OUTPUT_CLOUD_OPTIONAL,
     .parameters = parameters,
     DEFAULTS(defaults),

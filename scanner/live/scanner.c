@@ -305,6 +305,16 @@ void scanner_watch(Scanner *scanner, bool (*should_stop)(void *context), void *c
     scanner->stop_context = context;
 }
 
+bool scanner_carry(Scanner *scanner, Error *error) {
+    scanner->is_carried = true;
+    return scanner_make_ready(scanner, scanner->setup.trigger, error);
+}
+
+CameraFrame scanner_newest_frame(const Scanner *scanner, int camera, double *exposure_ms) {
+    *exposure_ms = scanner->channels[camera].exposure_ms;
+    return scanner->channels[camera].newest;
+}
+
 ScannerCounts scanner_counts(const Scanner *scanner) {
     return scanner->counts;
 }

@@ -35,6 +35,12 @@ bool scanner_is_calibrated(const Scanner *scanner);
  * the scanner is doing. NULL asks nobody. */
 void scanner_watch(Scanner *scanner, bool (*should_stop)(void *context), void *context);
 
+/* Readies it to be carried, until it is closed: starts the cameras, so that a real scanner no longer uses its
+ * device but to be closed; and lets scans pass that show motion, for the caller to compensate. */
+bool scanner_carry(Scanner *scanner, Error *error);
+/* The times of a camera's latest frame, be it of a scan or of a view, and its exposure. */
+CameraFrame scanner_newest_frame(const Scanner *scanner, int camera, double *exposure_ms);
+
 /* Either function may be NULL. A scan that is retried tells of its frames again, in the same order. */
 typedef struct {
     /* The frame is in the capture, perhaps still raw: reconstructor_put_from takes it. */

@@ -28,6 +28,7 @@ ScannerSetup setup_defaults(void) {
         .timeout_s = 5.0,
         .simulated =
             {.scene = SCENE_PART, .width = 1280, .height = 1024, .light = 1.0, .texture = 0.3, .gamma = 1.0},
+        .handheld = {.imu_baud = 460800, .exposure_ms = 5.0, .rate_hz = 30.0},
     };
 }
 
@@ -129,6 +130,13 @@ static bool check_simulated(const SimulatedSetup *simulated, Error *error) {
            check_range("the simulator's latency_ms", simulated->latency_ms, 0, MAX_WAIT_MS, error);
 }
 
+static bool check_handheld(const HandheldSetup *handheld, Error *error) {
+    return !handheld->imu_port[0] ||
+           (check_range("the tracking camera's gain_db", handheld->camera.gain_db, -60, 60, error) &&
+            check_range("the tracking exposure_ms", handheld->exposure_ms, 0.001, 100, error) &&
+            check_range("the tracking rate_hz", handheld->rate_hz, 5, 500, error));
+}
+
 bool setup_check(const ScannerSetup *setup, Error *error) {
     /* A display's size may be known only once it is open, and the patterns are checked again then. Periods in
      * pixels ("px") cannot be judged before. */
@@ -140,7 +148,7 @@ bool setup_check(const ScannerSetup *setup, Error *error) {
            check_range("mains_hz", setup->mains_hz, 0, 1000, error) &&
            check_range("retries", setup->retries, 0, MAX_RETRIES, error) &&
            check_range("timeout_s", setup->timeout_s, 0.01, 3600, error) &&
-           check_simulated(&setup->simulated, error) &&
+           check_simulated(&setup->simulated, error) && check_handheld(&setup->handheld, error) &&
            (awaits_size || setup_sequence(setup, width, height, &sequence, error));
 }
 

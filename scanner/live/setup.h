@@ -45,6 +45,17 @@ typedef struct {
     double latency_ms;                 /* and likewise. */
 } SimulatedSetup;
 
+/* The sensors that track a handheld scanner. docs/handheld-rig.md describes them. */
+typedef struct {
+    char imu_port[PROJECTOR_TEXT_CAPACITY]; /* Empty if the scanner is not handheld. */
+    uint32_t imu_baud;
+    CameraSetup camera; /* Without a name, the scanner's first camera tracks, between sequences. */
+    double exposure_ms; /* Of a tracking frame. A longer one blurs more. */
+    double rate_hz;     /* The most tracking frames a second. */
+    bool has_light;     /* A display shows white between sequences, rather than black. */
+    Path rig;           /* Empty if it is not calibrated yet. */
+} HandheldSetup;
+
 typedef struct {
     CameraSetup cameras[MAX_CAMERAS];
     int camera_count;
@@ -66,6 +77,7 @@ typedef struct {
 
     Path calibration; /* Empty if there is none yet. Simulated cameras then have their true one. */
     SimulatedSetup simulated;
+    HandheldSetup handheld;
 } ScannerSetup;
 
 /* As the file spells them, in the order of their enums, then NULL. */

@@ -164,12 +164,30 @@ static bool read_simulated(const Node *map, ScannerSetup *setup, Error *error) {
            field_number(map, "latency_ms", &simulated->latency_ms, error);
 }
 
-static bool read_calibration(const Node *field, const char *folder, Path *path, Error *error) {
+static bool read_path(const Node *field, const char *folder, Path *path, Error *error) {
     if (!read_text(field, path->text, PATH_LIMIT, error)) {
         return false;
     }
     *path = field ? path_join(folder, field->text) : *path;
     return true;
+}
+
+static bool read_handheld(const Node *map, const char *folder, HandheldSetup *handheld, Error *error) {
+    if (!map) {
+        return true;
+    }
+    const Node *camera = node_find(map, "camera");
+    return fields_check(map, "\"handheld\"",
+                        KEYS("imu", "baud", "camera", "exposure_ms", "rate_hz", "light", "rig"), error) &&
+           field_require(map, "\"handheld\"", "imu", error) &&
+           FIELD_TEXT(map, "imu", handheld->imu_port, error) &&
+           field_whole(map, "baud", 1, INT32_MAX, &handheld->imu_baud, error) &&
+           (!camera || (read_camera(camera, &handheld->camera, error) &&
+                        locate_watched_folder(folder, &handheld->camera, error))) &&
+           field_positive(map, "exposure_ms", &handheld->exposure_ms, error) &&
+           field_positive(map, "rate_hz", &handheld->rate_hz, error) &&
+           field_flag(map, "light", &handheld->has_light, error) &&
+           read_path(node_find(map, "rig"), folder, &handheld->rig, error);
 }
 
 static bool read_root(const Node *root, const char *folder, ScannerSetup *setup, Error *error) {
@@ -179,7 +197,8 @@ static bool read_root(const Node *root, const char *folder, ScannerSetup *setup,
     }
     return fields_check(root, what,
                         KEYS("format", "cameras", "projector", "trigger", "patterns", "axis", "exposures_ms",
-                             "mains_hz", "motion_check", "retries", "timeout_s", "calibration", "simulator"),
+                             "mains_hz", "motion_check", "retries", "timeout_s", "calibration", "simulator",
+                             "handheld"),
                         error) &&
            field_require(root, what, "cameras", error) &&
            read_cameras(node_find(root, "cameras"), folder, setup, error) &&
@@ -192,8 +211,9 @@ static bool read_root(const Node *root, const char *folder, ScannerSetup *setup,
            field_flag(root, "motion_check", &setup->checks_motion, error) &&
            field_whole(root, "retries", 0, MAX_RETRIES, &setup->retries, error) &&
            field_positive(root, "timeout_s", &setup->timeout_s, error) &&
-           read_calibration(node_find(root, "calibration"), folder, &setup->calibration, error) &&
-           read_simulated(node_find(root, "simulator"), setup, error);
+           read_path(node_find(root, "calibration"), folder, &setup->calibration, error) &&
+           read_simulated(node_find(root, "simulator"), setup, error) &&
+           read_handheld(node_find(root, "handheld"), folder, &setup->handheld, error);
 }
 
 bool setup_parse(Bytes text, const char *folder, ScannerSetup *setup, Error *error) {

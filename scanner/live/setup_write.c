@@ -24,14 +24,14 @@ static Path seen_from(const Path *folder, const char *path) {
     return is_below ? path_join("", full.text + length + 1) : full;
 }
 
-static void write_camera(FILE *stream, const Path *folder, const CameraSetup *camera) {
+static void write_camera(FILE *stream, const char *lead, const Path *folder, const CameraSetup *camera) {
     const size_t prefix = strlen(FOLDER_CAMERA_PREFIX);
     char watched[sizeof FOLDER_CAMERA_PREFIX + sizeof(Path)] = "";
     if (strncasecmp(camera->name, FOLDER_CAMERA_PREFIX, prefix) == 0) {
         snprintf(watched, sizeof watched, FOLDER_CAMERA_PREFIX "%s",
                  seen_from(folder, camera->name + prefix).text);
     }
-    yaml_write_text(stream, "\n  - name: ", watched[0] ? watched : camera->name);
+    yaml_write_text(stream, lead, watched[0] ? watched : camera->name);
     yaml_write_number(stream, "\n    gain_db: ", camera->gain_db);
     const CameraRegion *region = &camera->region;
     if (region->width > 0) {
@@ -77,6 +77,20 @@ static void write_simulated(FILE *stream, const SimulatedSetup *simulated) {
     yaml_write_number(stream, "\n  latency_ms: ", simulated->latency_ms);
 }
 
+static void write_handheld(FILE *stream, const Path *folder, const HandheldSetup *handheld) {
+    yaml_write_text(stream, "\nhandheld:\n  imu: ", handheld->imu_port);
+    yaml_write_number(stream, "\n  baud: ", handheld->imu_baud);
+    if (handheld->camera.name[0]) {
+        write_camera(stream, "\n  camera:\n    name: ", folder, &handheld->camera);
+    }
+    yaml_write_number(stream, "\n  exposure_ms: ", handheld->exposure_ms);
+    yaml_write_number(stream, "\n  rate_hz: ", handheld->rate_hz);
+    fprintf(stream, "\n  light: %s", handheld->has_light ? "true" : "false");
+    if (handheld->rig.text[0]) {
+        yaml_write_text(stream, "\n  rig: ", seen_from(folder, handheld->rig.text).text);
+    }
+}
+
 bool setup_write(const char *path, const ScannerSetup *setup, Error *error) {
     Output output;
     if (!setup_check(setup, error) || !output_open(&output, path, error)) {
@@ -86,7 +100,7 @@ bool setup_write(const char *path, const ScannerSetup *setup, Error *error) {
     const Path folder = full_path(path_folder(path).text);
     fprintf(stream, "format: %d\ncameras:", SETUP_FORMAT);
     for (int camera = 0; camera < setup->camera_count; camera++) {
-        write_camera(stream, &folder, &setup->cameras[camera]);
+        write_camera(stream, "\n  - name: ", &folder, &setup->cameras[camera]);
     }
     write_projector(stream, setup);
     fprintf(stream, "\ntrigger: %s", TRIGGER_NAMES[setup->trigger]);
@@ -104,6 +118,9 @@ bool setup_write(const char *path, const ScannerSetup *setup, Error *error) {
     }
     if (setup_is_simulated(setup)) {
         write_simulated(stream, &setup->simulated);
+    }
+    if (setup->handheld.imu_port[0]) {
+        write_handheld(stream, &folder, &setup->handheld);
     }
     fputs("\n", stream);
     return output_close(&output, true, error);

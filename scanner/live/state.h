@@ -34,6 +34,7 @@ struct Scanner {
     bool (*should_stop)(void *context);
     void *stop_context;
     ScannerCounts counts;
+    bool is_carried;
     bool may_be_playing; /* A run of stored patterns may be under way. */
     bool has_view_light; /* The display still shows `view_light`. */
     ViewLight view_light;

@@ -110,12 +110,12 @@ static Outcome judge(const Run *run, int camera, uint32_t step, Error *error) {
     if (frame_of_step(run, step) == MAX_FRAMES) {
         camera_frame_release(&channel->newest);
     }
+    const bool checks_motion = scanner->setup.checks_motion && !scanner->is_carried;
     bool is_sound = true;
     if (frame_of_step(run, step) < MAX_FRAMES) {
-        is_sound =
-            content_check_frame(&scanner->capture.sequence, step - playlist->lead,
-                                channel->glances + playlist->lead, scanner->setup.checks_motion, error);
-    } else if (step + 1 == playlist->length) {
+        is_sound = content_check_frame(&scanner->capture.sequence, step - playlist->lead,
+                                       channel->glances + playlist->lead, checks_motion, error);
+    } else if (checks_motion && step + 1 == playlist->length) {
         const Glance *earlier = run->exposure > 0 ? &channel->witness : NULL;
         is_sound = content_check_motion(playlist, channel->glances, earlier, error);
         channel->witness = channel->glances[step];

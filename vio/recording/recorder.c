@@ -42,9 +42,10 @@ bool recorder_open(Recorder *recorder, const char *folder, const RecorderSetting
            begin_table(recorder, "imu0", SAMPLE_HEADER, &recorder->samples, error) &&
            (!settings->has_truth ||
             begin_table(recorder, "state_groundtruth_estimate0", TRUTH_HEADER, &recorder->truth, error)) &&
-           sensor_files_write(path_join(root, "cam0/sensor.yaml").text,
-                              path_join(root, "imu0/sensor.yaml").text, &settings->rig,
-                              settings->frame_rate_hz, settings->imu_rate_hz, error);
+           (settings->rig.lens.width == 0 ||
+            sensor_files_write(path_join(root, "cam0/sensor.yaml").text,
+                               path_join(root, "imu0/sensor.yaml").text, &settings->rig,
+                               settings->frame_rate_hz, settings->imu_rate_hz, error));
 }
 
 bool recorder_close(Recorder *recorder, bool complete, Error *error) {

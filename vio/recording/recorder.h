@@ -13,7 +13,7 @@ typedef struct {
 } Recorder;
 
 typedef struct {
-    SensorRig rig;
+    SensorRig rig;                     /* Zeroed if it is not known yet; then there are no sensor files. */
     double frame_rate_hz, imu_rate_hz; /* Only stated in the sensor files. */
     const char *extension;             /* Of the images, as image_write takes it; NULL for ".png". */
     bool has_truth;

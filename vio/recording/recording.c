@@ -188,6 +188,19 @@ static bool open_truth(Recording *recording, Warnings *warnings, Error *error) {
     return !given;
 }
 
+static bool find_sensors(Recording *recording, const char *path, Error *error) {
+    const RecordingOptions *options = &recording->options;
+    RecordingLayout *layout = &recording->layout;
+    if (options->rig) {
+        recording->rig = *options->rig;
+        recording->body_from_imu.rotation = mat3d_identity();
+        return layout_find(path, options->camera_file, "", layout, error);
+    }
+    return layout_find(path, options->camera_file, options->imu_file, layout, error) &&
+           sensor_files_read(layout->camera_file.text, layout->imu_file.text, &recording->rig,
+                             &recording->body_from_imu, error);
+}
+
 bool recording_open(const char *path, const RecordingOptions *options, Feed *feed, RecordingSurvey *survey,
                     Warnings *warnings, Error *error) {
     *feed = (Feed){0};
@@ -199,10 +212,8 @@ bool recording_open(const char *path, const RecordingOptions *options, Feed *fee
     *feed = (Feed){
         .context = recording, .next_frame = next_frame, .next_sample = next_sample, .close = close_recording};
     const RecordingLayout *layout = &recording->layout;
-    if (!layout_find(path, options->camera_file, options->imu_file, &recording->layout, error) ||
-        !sensor_files_read(layout->camera_file.text, layout->imu_file.text, &recording->rig,
-                           &recording->body_from_imu, error) ||
-        !open_frames(recording, warnings, error) || !choose_frames(recording, feed, error) ||
+    if (!find_sensors(recording, path, error) || !open_frames(recording, warnings, error) ||
+        !choose_frames(recording, feed, error) ||
         !imu_file_open(&recording->imu, layout->samples.text, warnings, error) ||
         !check_clocks(recording, feed, warnings, error) || !check_first_image(recording, error) ||
         !open_truth(recording, warnings, error)) {

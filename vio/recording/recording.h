@@ -9,6 +9,8 @@ typedef struct {
     double start_s, end_s; /* From its first frame. */
     uint32_t every;        /* Takes one frame in this many. */
     const char *camera_file, *imu_file, *truth_file;
+    const SensorRig
+        *rig; /* Unless NULL, it stands for the sensor files, and `camera_file` names its origin. */
     bool replaces_time_offset; /* That of the sensor file, */
     double time_offset_s;      /* by this. */
 } RecordingOptions;

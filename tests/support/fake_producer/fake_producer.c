@@ -19,7 +19,7 @@ enum {
 
 typedef struct {
     size_t filled;
-    uint64_t number;
+    uint64_t number, ticks;
     uint8_t incomplete;
     uint8_t *data;
     uint8_t own_memory[];
@@ -59,6 +59,7 @@ static void expose(Buffer *buffer) {
     const uint32_t bits = registers[FAKE_FORMAT] >> 16 & 0xFF;
     const size_t stride = registers[FAKE_WIDTH] * bits / 8 + ROW_PADDING;
     buffer->number = fake_camera.number++;
+    buffer->ticks = fake_camera.await_frame ? fake_camera.await_frame() : buffer->number * 1250000;
     buffer->filled = stride * (registers[FAKE_HEIGHT] - fake_camera.cuts_next);
     buffer->incomplete = fake_camera.spoils_next;
     fake_camera.cuts_next = fake_camera.spoils_next = false;
@@ -114,7 +115,7 @@ int32_t DSGetBufferInfo(void *stream, void *buffer, int32_t what, int32_t *type,
     case GC_BUFFER_FRAME_ID:
         return GIVE(uint64_t, facts->number);
     case GC_BUFFER_TIMESTAMP:
-        return GIVE(uint64_t, facts->number * 1250000);
+        return GIVE(uint64_t, facts->ticks);
     default:
         return NOT_AVAILABLE;
     }

@@ -40,6 +40,8 @@ typedef struct {
     uint32_t picture_count, pictures_sent;
     const uint8_t *last_filled;
     int open_handles;
+    /* Waits for the next frame, and gives its stamp in ticks. If NULL, frames come at once, 10 ms apart. */
+    uint64_t (*await_frame)(void);
 } FakeCamera;
 
 /* The 12 bits at a pixel of the sensor. */
