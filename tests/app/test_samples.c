@@ -80,6 +80,19 @@ static void the_setup_keeps_each_key(void **state) {
     assert_true(same_file_content(setup.calibration, sample("capture-1/rig.yaml")));
 }
 
+static void the_handheld_setup_keeps_each_key(void **state) {
+    (void)state;
+    ScannerSetup setup;
+    Error error;
+    assert_succeeds(setup_read(sample("setup-1-handheld.yaml").text, &setup, &error), error);
+    const HandheldSetup *handheld = &setup.handheld;
+    assert_string_equal(handheld->imu_port, "COM4");
+    assert_string_equal(handheld->camera.name, "gentl:40123456");
+    assert_true(handheld->imu_baud == 921600 && handheld->camera.gain_db == 6 && handheld->has_light);
+    assert_true(handheld->exposure_ms == 2.5 && handheld->rate_hz == 20);
+    assert_true(same_file_content(handheld->rig, sample("handheld-rig-1.yaml")));
+}
+
 static void check_option(const Profile *profile, const char *command, const char *name,
                          const char *expected) {
     const Operation *operation = operation_find(command);
@@ -346,6 +359,7 @@ int main(void) {
         cmocka_unit_test(the_capture_gives_its_board),
         cmocka_unit_test(calibrations_keep_their_lenses),
         cmocka_unit_test(the_setup_keeps_each_key),
+        cmocka_unit_test(the_handheld_setup_keeps_each_key),
         cmocka_unit_test(profiles_keep_their_values),
         SITTING_TEST(the_project_replays_its_edits_and_keeps_its_measurements),
         SITTING_TEST(studios_folder_gives_back_preferences_and_unsaved_work),

@@ -159,6 +159,9 @@ static bool connect_to(Device *device, const ScannerSetup *setup, const Handheld
         close_hardware(hardware);
         return false;
     }
+    /* The run's time starts now, not while the scanner was being opened. */
+    while (serial_imu_next(hardware->imu, 0.0, &(ImuSample){0}, &(Error){0}) == IMU_SAMPLE) {
+    }
     hardware->warnings = warnings;
     *source = (HandheldSource){.is_simulated = hardware->shooter.own_device != NULL,
                                .context = hardware,

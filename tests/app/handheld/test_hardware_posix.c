@@ -167,7 +167,7 @@ static void a_separate_camera_tracks_between_shots_until_the_imu_is_unplugged(vo
 static void the_scanners_camera_tracks_between_shots_until_the_imu_falls_silent(void **state) {
     (void)state;
     ScannerSetup setup = setup_of(false);
-    setup.projector = (ProjectorSettings){PROJECTOR_STORED, 1280, 800, .refresh_hz = 60};
+    setup.projector = (ProjectorSettings){PROJECTOR_STORED, 1920, 1080, .refresh_hz = 60};
     setup.trigger = TRIGGER_HARDWARE;
     HandheldSource source;
     Error error;
