@@ -110,6 +110,14 @@ void help_print_command(FILE *out, const Operation *operation) {
     print_common_options(out);
 }
 
+static int longest_name(void) {
+    size_t longest = 0;
+    for (const Operation *const *operation = OPERATIONS; *operation; operation++) {
+        longest = MAX(longest, strlen((*operation)->name));
+    }
+    return (int)longest;
+}
+
 void help_print_overview(FILE *out) {
     fputs("Nonius " NONIUS_VERSION ", a structured-light 3D scanner.\n\n"
           "Usage: nonius COMMAND [INPUT] [options] [then COMMAND [options]]... [-o OUT]\n",
@@ -118,7 +126,7 @@ void help_print_overview(FILE *out) {
         fprintf(out, "\n%s:\n", TOPIC_TITLES[topic]);
         for (const Operation *const *operation = OPERATIONS; *operation; operation++) {
             if ((*operation)->topic == topic) {
-                fprintf(out, "  %-13s%s\n", (*operation)->name, (*operation)->summary);
+                fprintf(out, "  %-*s  %s\n", longest_name(), (*operation)->name, (*operation)->summary);
             }
         }
     }

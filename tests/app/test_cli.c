@@ -77,6 +77,7 @@ static void the_overview_and_the_reference_list_every_command(void **state) {
         assert_string_equal(run.messages, "");
         for (const Operation *const *operation = OPERATIONS; *operation; operation++) {
             assert_contains(run.out, (*operation)->summary);
+            assert_non_null(strchr(" \n", strstr(run.out, (*operation)->summary)[-1]));
         }
     }
     const Run run = NONIUS("--version");
