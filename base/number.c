@@ -14,6 +14,8 @@ enum {
     HUGE_EXPONENT = 100000000,
 };
 
+static const char MINUS_SIGN[] = "\xE2\x88\x92"; /* U+2212 */
+
 static const double POWERS_OF_TEN[EXACT_POWER + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
@@ -150,8 +152,13 @@ static const char *parse_special(const char *text, double *value) {
 }
 
 PORTABLE const char *parse(const char *text, bool comma, bool single, double *value) {
-    const bool negative = *text == '-';
-    text += negative | (*text == '+');
+    bool negative = *text == '-';
+    if (comma && *text == MINUS_SIGN[0] && strncmp(text, MINUS_SIGN, strlen(MINUS_SIGN)) == 0) {
+        negative = true;
+        text += strlen(MINUS_SIGN);
+    } else {
+        text += negative | (*text == '+');
+    }
     Decimal decimal;
     double magnitude;
     const char *end = scan_decimal(text, comma, &decimal);

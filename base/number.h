@@ -12,7 +12,8 @@ enum {
  * rounded. Returns the character after it, or NULL if there is no number. `text` is zero-terminated. */
 const char *number_parse(const char *text, double *value);
 
-/* The same where commas separate nothing, so that one between digits is a decimal comma. */
+/* The same where commas separate nothing, so that one between digits is a decimal comma. These also take
+ * the typographic minus sign, which programs write under Nordic locales. */
 const char *number_parse_with_comma(const char *text, double *value);
 const char *number_parse_float_with_comma(const char *text, float *value);
 

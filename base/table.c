@@ -214,6 +214,14 @@ static void settle_columns(const Survey *survey, const char *line, Division numb
     }
 }
 
+/* A row that has lost its numbers must be refused like any later one, not passed over as a row of units. In
+ * a list, the file's name gives it away. */
+static bool is_spoilt_row(const Survey *survey, const char *line) {
+    const bool is_list = survey->min_numbers == 1;
+    return survey->table->has_header &&
+           ((line[0] == '#' && is_spreadsheet_error(line)) || (is_list && strpbrk(line, "0123456789")));
+}
+
 /* Between the header and the first row there may be lines without numbers: units, or a rule. */
 static bool find_first_row(const Survey *survey, uint64_t header_line, bool header_in_comment, Error *error) {
     Table *table = survey->table;
@@ -224,7 +232,9 @@ static bool find_first_row(const Survey *survey, uint64_t header_line, bool head
             continue;
         }
         const Division numbers = divide_best(survey, line, NULL);
-        if (table->has_header && !header_in_comment ? numbers.matches > 0 : looks_like_row(survey, numbers)) {
+        const bool is_row =
+            table->has_header && !header_in_comment ? numbers.matches > 0 : looks_like_row(survey, numbers);
+        if (is_row || is_spoilt_row(survey, line)) {
             table->first_row_line = reader->line;
             settle_columns(survey, line, numbers, header_in_comment);
             return true;
@@ -314,8 +324,9 @@ bool table_next_row(Table *table, Error *error) {
             count == TOO_MANY_CELLS ? MAX_TABLE_COLUMNS + 1 : count_filled(table->cells, count);
         if (filled > 0) {
             return (filled <= table->column_count && count >= table->column_count) ||
-                   FAIL(error, "line %" PRIu64 " has %d cells, but the %s has %d", number, filled,
-                        table->has_header ? "header" : "first row", table->column_count);
+                   FAIL(error, "line %" PRIu64 " has %d cell%s, but the %s has %d", number, filled,
+                        filled == 1 ? "" : "s", table->has_header ? "header" : "first row",
+                        table->column_count);
         }
     }
     table->ended = true;

@@ -79,6 +79,15 @@ static void parse_information(char *line, PlyHeader *header) {
     }
 }
 
+/* Such as "property" and a no-break space. Taken for a comment, it would shift every value after it. */
+static bool is_spoilt_keyword(const char *word) {
+    bool is_plain = true;
+    for (const char *character = word; *character; character++) {
+        is_plain = is_plain && *character > ' ' && *character <= '~';
+    }
+    return !is_plain && (strstr(word, "property") || strstr(word, "element"));
+}
+
 bool ply_header_read(Import *import, PlyHeader *header, Error *error) {
     memset(header, 0, offsetof(PlyHeader, properties));
     header->property_count = 0;
@@ -102,6 +111,9 @@ bool ply_header_read(Import *import, PlyHeader *header, Error *error) {
             parsed = parse_property(line, header, error);
         } else if (word_is(keyword, "obj_info")) {
             parse_information(line, header);
+        } else if (is_spoilt_keyword(keyword)) {
+            parsed =
+                FAIL(error, "its keyword has a no-break space or another stray character; type it again");
         }
         if (!parsed) {
             return FAIL_IN(error, "line %" PRIu64, import->reader->line);

@@ -49,6 +49,7 @@ static void every_dialect_gives_the_same_rows(void **state) {
         "//Y,X,Z\n2.5,1.5,3.5\n20,10,-30\n",
         "# z y x\n3.5e0,2.5,1.5\n-30,20,10\n",
         "# The columns are x y z\n1.5 2.5 3.5\n10 20 -30\n",
+        "1,5;2,5;3,5\n10;20;\u221230\n",
         "sep=;\nx;y;z\n1.5;2.5;3.5\n10;20;-30\n",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -66,6 +67,7 @@ static void doubtful_tables_are_refused_with_the_cause(void **state) {
         {"x,y,z\n1,5,2,5,3,5\n", "line 2 has 6 cells, but the header has 3"},
         {"1 2 3\n4 5\n", "line 2 has 2 cells, but the first row has 3"},
         {"1 2 three\n", "line 1 has \"three\" in column 3"},
+        {"x,y,z\n#REF!,#REF!,#REF!\n1,2,3\n", "line 2 has \"#REF!\""},
         {"x,y,z\n#N/A,2,3\n", "line 2 has \"#N/A\""},
         {"x,y,z\n1,2,3\n#DIV/0!,2,3\n", "line 3 has \"#DIV/0!\""},
         {"1,234;2;3\n1.5;2;3\n", "line 1 has a comma in a number and line 2 a point"},
@@ -80,6 +82,19 @@ static void doubtful_tables_are_refused_with_the_cause(void **state) {
     }
     static const char UTF16[] = "\xFF\xFEx\0,\0y\0";
     assert_fails_with(add_up(UTF16, sizeof UTF16, &totals, &error), error, "UTF-16");
+}
+
+static void a_list_keeps_a_first_row_that_lost_its_number(void **state) {
+    (void)state;
+    static const char TEXT[] = "#x,y\nns,name\nn/a,0001.png\n2,0002.png\n";
+    static Table table;
+    Reader reader;
+    Error error;
+    assert_succeeds(reader_open(&reader, test_write("list.csv", TEXT, strlen(TEXT)).text, &error), error);
+    assert_succeeds(table_start_list(&table, &reader, NAMES, &error) && table_next_row(&table, &error),
+                    error);
+    assert_string_equal(table.cells[1], "0001.png");
+    reader_close(&reader);
 }
 
 /* Lines of random lengths put every kind of line end across the reader's refills. */
@@ -116,6 +131,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_dialect_gives_the_same_rows),
         cmocka_unit_test(doubtful_tables_are_refused_with_the_cause),
+        cmocka_unit_test(a_list_keeps_a_first_row_that_lost_its_number),
         cmocka_unit_test(long_tables_lose_no_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,8 @@ static void faults_are_named(void **state) {
         {"solid\n", "not a PLY file"},
         {TEXT "element vertex -1\n", "line 3: \"-1\" is not a count"},
         {TEXT "element vertex 1\nproperty real x\n", "line 4: \"real\" is not a PLY type"},
+        {TEXT "element vertex 1\n" XYZ "property\xC2\xA0 float sigma\nend_header\n1 2 3 4\n",
+         "line 7: its keyword has a no-break space"},
         {TEXT "element vertex 1\n" XYZ, "no \"end_header\""},
         {TEXT "element vertex 1\nproperty float x\nend_header\n1\n", "no x, y and z"},
         {TEXT "element vertex 5\n" XYZ "end_header\n" SQUARE "\n\n", "ends after 4 of its 5 points"},
