@@ -18,7 +18,7 @@ typedef struct {
 bool sighting_from_image(const Board *board, const Image *image, Sighting *sighting, Error *error);
 
 /* Those of both cameras; or of the only camera and the projector, which takes patterns along both axes. The
- * capture's rig is not used. */
+ * capture's rig is not used, nor any exposure but its first. */
 bool sightings_from_capture(const Board *board, const Capture *capture, Device *device,
                             Sighting sightings[MAX_CAMERAS], Error *error);
 

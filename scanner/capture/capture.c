@@ -151,6 +151,7 @@ bool capture_read_uncalibrated(const char *path, Capture *capture, Error *error)
         return false;
     }
     capture->sequence = description.sequence;
+    capture->exposure_count = description.exposure_count;
     capture->camera_count = (int)description.cameras.count;
     const bool read = frames_read(path_folder(file.text).text, &description.cameras, capture, error);
     description_free(&description);

@@ -46,6 +46,25 @@ static void a_projector_is_calibrated_from_captures(void **state) {
     check_against_truth(run, rig.text, RIG_MONO);
 }
 
+/* `tune` chooses two for a board. */
+static void scans_with_several_exposures_calibrate(void **state) {
+    (void)state;
+    static const char SETUP[] = "cameras: [simulator:1, simulator:2]\n"
+                                "exposures_ms: [16.667, 100]\n"
+                                "simulator: {board: \"chess:9x6:15\", width: 320, height: 256}\n";
+    static const char *const POSES[] = {"1", "2", "3", "4"};
+    const Path setup = test_write("scanner.yaml", SETUP, strlen(SETUP));
+    for (size_t i = 0; i < COUNT_OF(POSES); i++) {
+        const Run run = NONIUS("scan", setup.text, "--pose", POSES[i], "--device", "cpu", "--save-capture",
+                               test_path(POSES[i]).text);
+        assert_ran(run);
+    }
+    const Path rig = test_path("exposures.yaml");
+    check_against_truth(NONIUS("calibrate", BOARD, test_path("1").text, test_path("2").text,
+                               test_path("3").text, test_path("4").text, "-o", rig.text, "--json"),
+                        rig.text, RIG_STEREO);
+}
+
 static void check_refusal(Run run, int status, const char *part) {
     assert_contains(run.messages, part);
     assert_int_equal(run.status, status);
@@ -111,6 +130,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_cameras_are_calibrated_from_images),
         cmocka_unit_test(a_projector_is_calibrated_from_captures),
+        cmocka_unit_test(scans_with_several_exposures_calibrate),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_missing_image_costs_one_view),
         cmocka_unit_test(real_stereo_boards_fit_closer_than_opencv),
