@@ -168,7 +168,7 @@ static size_t known_prefix(const char *folder, const char *pattern) {
     return 0;
 }
 
-bool names_matching(const char *folder, const char *pattern, Names *names, Error *error) {
+static bool match(const char *folder, const char *pattern, bool takes_folders, Names *names, Error *error) {
     *names = (Names){0};
     Path parts = path_join("", pattern);
     for (char *slash = strchr(parts.text, '\\'); slash; slash = strchr(slash, '\\')) {
@@ -185,12 +185,24 @@ bool names_matching(const char *folder, const char *pattern, Names *names, Error
         }
         Names matches = {0};
         for (size_t i = 0; complete && i < names->count; i++) {
-            complete = add_matches(folder, names->items[i], component, slash ? FILE_FOLDER : FILE_REGULAR,
-                                   &matches, error);
+            const char *parent = names->items[i];
+            if (slash || takes_folders) {
+                complete = add_matches(folder, parent, component, FILE_FOLDER, &matches, error);
+            }
+            complete =
+                complete && (slash || add_matches(folder, parent, component, FILE_REGULAR, &matches, error));
         }
         names_free(names);
         *names = matches;
-        component = slash ? slash + 1 : NULL;
+        component = slash && (slash[1] || !takes_folders) ? slash + 1 : NULL;
     }
     return sort_or_free(names, complete);
+}
+
+bool names_matching(const char *folder, const char *pattern, Names *names, Error *error) {
+    return match(folder, pattern, false, names, error);
+}
+
+bool names_matching_with_folders(const char *pattern, Names *names, Error *error) {
+    return match("", pattern, true, names, error);
 }

@@ -23,6 +23,9 @@ bool names_in_folder(const char *folder, Names *names, Error *error);
  * a hidden file or a file manager's own. No match is no error. */
 bool names_matching(const char *folder, const char *pattern, Names *names, Error *error);
 
+/* The same from the current folder, with folders too, as a shell matches. A final slash takes only those. */
+bool names_matching_with_folders(const char *pattern, Names *names, Error *error);
+
 /* Appends a copy. */
 bool names_add(Names *names, const char *name, Error *error);
 

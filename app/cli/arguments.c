@@ -153,10 +153,6 @@ bool arguments_read(int count, const char *const *words, Request *request, Error
     return parsed && complete_steps(&parser, error);
 }
 
-bool arguments_parse(int count, const char *const *words, Request *request, Error *error) {
-    return arguments_read(count, words, request, error) && request_check(request, error);
-}
-
 void arguments_free(Request *request) {
     for (int i = 0; i < request->step_count; i++) {
         free(request->steps[i].settings);

@@ -6,8 +6,7 @@
 /* The options that every command takes; they describe Request. */
 extern const Parameter COMMON_PARAMETERS[];
 
-/* The request borrows from `words`. Free it whatever the outcome. */
-bool arguments_parse(int count, const char *const *words, Request *request, Error *error);
-/* The same without request_check, for a front that adds inputs or an output of its own. */
+/* The request borrows from `words`. Free it whatever the outcome. A front completes its inputs and output,
+ * and then calls request_check. */
 bool arguments_read(int count, const char *const *words, Request *request, Error *error);
 void arguments_free(Request *request);

@@ -2,6 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/help.h"
+#include "app/cli/wildcards.h"
 #include "app/job.h"
 
 static int find_word(int count, const char *const *words, const char *word) {
@@ -64,7 +65,10 @@ int cli_run(int count, const char *const *words, FILE *out, FILE *messages) {
     Request request;
     Report report = {0};
     Error error = {0};
-    bool done = arguments_parse(count, words, &request, &error) && job_run(&request, &report, &error);
+    Names inputs = {0};
+    bool done = arguments_read(count, words, &request, &error) &&
+                wildcards_expand(&request, &inputs, &error) && request_check(&request, &error) &&
+                job_run(&request, &report, &error);
 
     for (int i = 0; i < report.warnings.count; i++) {
         fprintf(messages, "nonius: warning: %s\n", report.warnings.messages[i]);
@@ -84,5 +88,6 @@ int cli_run(int count, const char *const *words, FILE *out, FILE *messages) {
     const int status_if_done = report.is_outside_limits ? EXIT_OUTSIDE_LIMITS : EXIT_DONE;
     report_free(&report);
     arguments_free(&request);
+    names_free(&inputs);
     return done ? status_if_done : error.kind == ERROR_USAGE ? EXIT_WRONG_USAGE : EXIT_FAILED;
 }

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 #include "app/cli/cli.h"
+#include "app/cli/wildcards.h"
 #include "base/random.h"
 #include "tests/support/testing.h"
 
@@ -36,7 +37,8 @@ static void every_command_shows_an_example_that_parses(void **state) {
         const char *words[MAX_WORDS];
         Request request;
         Error error;
-        const bool parsed = arguments_parse(split_words(line, words), words, &request, &error);
+        const bool parsed = arguments_read(split_words(line, words), words, &request, &error) &&
+                            request_check(&request, &error);
         arguments_free(&request);
         CHECK(parsed, "nonius %s: %s", (*operation)->example, error.message);
     }
@@ -140,6 +142,38 @@ static void a_report_that_cannot_be_written_is_a_failure(void **state) {
     fclose(messages);
 }
 
+static void check_expansion(const char *pattern, const char *expected) {
+    const Path path = test_path(pattern);
+    Request request;
+    Names inputs = {0};
+    Error error;
+    assert_succeeds(arguments_read(2, (const char *[]){"info", path.text}, &request, &error) &&
+                        wildcards_expand(&request, &inputs, &error),
+                    error);
+    char found[256] = "";
+    for (int i = 0; i < request.input_count; i++) {
+        snprintf(found + strlen(found), sizeof found - strlen(found), "%s ", path_name(request.inputs[i]));
+    }
+    assert_string_equal(found, expected);
+    arguments_free(&request);
+    names_free(&inputs);
+}
+
+static void wildcards_that_the_shell_left_are_expanded(void **state) {
+    (void)state;
+    test_write_text("view10.xyz", "1 2 3\n");
+    test_write_text("view2.xyz", "1 2 3\n");
+    assert_true(platform_create_folder(test_path("view3").text));
+    check_expansion("view*", "view2.xyz view3 view10.xyz ");
+    check_expansion("view*/", "view3 ");
+    check_expansion("absent.xyz", "absent.xyz ");
+    Run run = NONIUS("info", test_path("view?.xyz").text);
+    assert_ran(run);
+    run = NONIUS("info", test_path("*.pcd").text);
+    assert_int_equal(run.status, EXIT_FAILED);
+    assert_contains(run.messages, "no file or folder matches");
+}
+
 static void any_words_parse_or_are_wrong_usage(void **state) {
     (void)state;
     static const char *const VOCABULARY[] = {"then", "-o", "a.ply", "--json", "--device",  "cpu", "1",
@@ -160,7 +194,7 @@ static void any_words_parse_or_are_wrong_usage(void **state) {
         }
         Request request;
         Error error = {0};
-        const bool parsed = arguments_parse(count, words, &request, &error);
+        const bool parsed = arguments_read(count, words, &request, &error) && request_check(&request, &error);
         arguments_free(&request);
         CHECK(parsed || error.kind == ERROR_USAGE, "not called wrong usage: %s", error.message);
     }
@@ -174,6 +208,7 @@ int main(void) {
         cmocka_unit_test(wrong_usage_exits_with_2_and_points_to_the_help),
         cmocka_unit_test(json_is_one_object_whatever_the_outcome),
         cmocka_unit_test(a_report_that_cannot_be_written_is_a_failure),
+        cmocka_unit_test(wildcards_that_the_shell_left_are_expanded),
         cmocka_unit_test(any_words_parse_or_are_wrong_usage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

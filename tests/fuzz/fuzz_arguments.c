@@ -15,7 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!names_profile) {
         Request request;
         Error error = {0};
-        require(arguments_parse(count, words, &request, &error) || error.message[0]);
+        require((arguments_read(count, words, &request, &error) && request_check(&request, &error)) ||
+                error.message[0]);
         arguments_free(&request);
     }
     free(text);
