@@ -65,6 +65,7 @@ static bool report_truth(Job *job, Handheld *run, const HandheldSimulation *simu
     cJSON_AddNumberToObject(truth, "coverage", score.coverage);
     cJSON_AddNumberToObject(truth, "stray_share", score.stray_share);
     cJSON_AddNumberToObject(truth, "worst_shot_mm", score.worst_shot_mm);
+    cJSON_AddNumberToObject(truth, "worst_shot_degrees", score.worst_shot_degrees);
     report_set(job->report, "truth", truth);
     report_line(job->report,
                 "Against the truth: %.3f mm RMS over %.1f%% of the reachable surface; %.3f%% of the points "

@@ -7,11 +7,9 @@
 
 #define HANDHELD_FIELDS_HELP                                                                                \
     "simulated, seconds, fused, losses, recoveries, voxel, points, unseen_mm2; shots, each with its "       \
-    "verdict and "                                                                                          \
-    "motion_mm, and if it was fused its transform, correction_mm, overlap, rms_mm, slides and recovered; "  \
-    "next_view, a transform, if one would add much; with --simulate, truth: rms_mm, coverage, stray_share " \
-    "and "                                                                                                  \
-    "worst_shot_mm"
+    "verdict and motion_mm, and if it was fused its transform, correction_mm, overlap, rms_mm, slides and " \
+    "recovered; next_view, a transform, if one would add much; with --simulate, truth: rms_mm, coverage, "  \
+    "stray_share, worst_shot_mm and worst_shot_degrees"
 
 /* Changes of state, and shots, on standard error. */
 void tell_handheld_progress(const HandheldStatus *before, const HandheldStatus *now);

@@ -1,5 +1,6 @@
 #include "app/handheld/score.h"
 
+#include "base/quaternion.h"
 #include "pointcloud/measure/best_fit.h"
 #include "pointcloud/measure/surface_sample.h"
 #include "pointcloud/search.h"
@@ -26,9 +27,12 @@ static Pose score_shots(const HandheldSimulation *simulation, const Handheld *ru
                 table_from_model = pose_multiply(truth, pose_inverse(shot->model_from_scanner));
             }
             is_first = false;
-            const Vec3d placed = pose_apply(table_from_model, pose_apply(shot->model_from_scanner, middle));
+            const Pose placed = pose_multiply(table_from_model, shot->model_from_scanner);
+            const Pose off = pose_multiply(pose_inverse(truth), placed);
             score->worst_shot_mm =
-                MAX(score->worst_shot_mm, vec3d_length(vec3d_sub(placed, pose_apply(truth, middle))));
+                MAX(score->worst_shot_mm, vec3d_length(vec3d_sub(pose_apply(off, middle), middle)));
+            score->worst_shot_degrees =
+                MAX(score->worst_shot_degrees, vec3d_length(mat3d_axis_angle(off.rotation)) * 180.0 / PI);
         }
     }
     return table_from_model;
@@ -92,7 +96,8 @@ static bool score_coverage(const Tabletop *tabletop, const Cloud *part, double v
     const Vec3 *normals = done ? cloud_column(&samples, &NORMAL_COLUMN) : NULL;
     uint32_t reachable = 0;
     for (uint32_t i = 0; done && i < samples.count; i++) {
-        const Vec3d point = pose_apply(table_from_mesh, vec3_widen(cloud_positions(&samples)[i]));
+        const Vec3d point =
+            pose_apply(table_from_mesh, vec3d_add(samples.origin, vec3_widen(cloud_positions(&samples)[i])));
         const Vec3d normal = mat3d_apply(table_from_mesh.rotation, vec3_widen(normals[i]));
         if (point.z > TABLE_THICKNESS * voxel && tabletop_is_reachable(tabletop, point, normal)) {
             reachable++;
@@ -109,7 +114,7 @@ bool handheld_score(const HandheldSimulation *simulation, Handheld *run, Device 
                     Error *error) {
     *score = (HandheldScore){0};
     const double voxel = handheld_volume(run)->voxel;
-    Tabletop *tabletop = tabletop_create(cpu, error);
+    Tabletop *tabletop = tabletop_create(cpu, simulation->part, error);
     Cloud part = {0};
     bool done = tabletop && cloud_copy(&part, handheld_model(run), cpu, error);
     if (done) {

@@ -186,7 +186,7 @@ bool handheld_simulate(Device *device, const HandheldSimulation *simulation, Han
     }
     pass->settings = *simulation;
     pass->cpu = device_open(DEVICE_CPU, error);
-    pass->tabletop = pass->cpu ? tabletop_create(pass->cpu, error) : NULL;
+    pass->tabletop = pass->cpu ? tabletop_create(pass->cpu, simulation->part, error) : NULL;
     if (!pass->tabletop || !open_scanner(pass, device, error) || !open_tracking(pass, error)) {
         close_pass(pass);
         return false;

@@ -1,11 +1,12 @@
-/* A simulated operator, who carries a simulated scanner around the casting on a table in a room, and pauses
+/* A simulated operator, who carries a simulated scanner around a part on a table in a room, and pauses
  * at about twenty places. Each frame of a shot is rendered at its own pose. It runs as fast as it can. */
 #pragma once
 
 #include "app/handheld/source.h"
-#include "gpu/device.h"
+#include "pointcloud/cloud.h"
 
 typedef struct {
+    const Cloud *part; /* A mesh on the CPU, in millimetres with z up; NULL for the casting. */
     RigKind kind;
     uint32_t width, height; /* Of the scanner's cameras. */
     const char *patterns;   /* As sequence_from_text reads them; NULL for ones that suit the size. */

@@ -17,6 +17,7 @@ typedef struct {
     HandheldSettings run;
     bool cloud;
     MeshSettings mesh;
+    const char *scene;
     Size size;
     double blind[2];
     HandheldSimulation simulation;
@@ -53,6 +54,8 @@ static const Parameter parameters[] = {
      .help = "Give a merged cloud, not a mesh. Formats that hold no faces get one anyway."},
     WATERTIGHT_PARAMETER(Settings, mesh.watertight),
     TRIANGLES_PARAMETER(Settings, mesh.triangles),
+    {"scene", FIELD(Settings, scene), .unit = "MESH",
+     .help = "The simulated part, in millimetres with z up; if left out, a casting."},
     {"rig", FIELD(Settings, simulation.kind), .choices = RIGS, .help = "Of the simulated scanner."},
     {"size", FIELD(Settings, size), .unit = "WxH", .min = 64, .max = 8192, .help = "Of its frames."},
     {"shared-camera", FIELD(Settings, simulation.shares_camera),
@@ -71,8 +74,9 @@ static const Parameter parameters[] = {
 static bool changes_simulation(const Settings *settings) {
     const HandheldSimulation *given = &settings->simulation;
     const HandheldSimulation *usual = &defaults.simulation;
-    return given->kind != usual->kind || given->shares_camera || given->drift_mm_s != usual->drift_mm_s ||
-           given->tremor_mm != usual->tremor_mm || given->seed != usual->seed || !isnan(settings->blind[0]) ||
+    return settings->scene || given->kind != usual->kind || given->shares_camera ||
+           given->drift_mm_s != usual->drift_mm_s || given->tremor_mm != usual->tremor_mm ||
+           given->seed != usual->seed || !isnan(settings->blind[0]) ||
            settings->size.width != defaults.size.width || settings->size.height != defaults.size.height;
 }
 
@@ -80,8 +84,8 @@ static bool check(const void *given, Error *error) {
     const Settings *settings = given;
     if (!settings->simulate && changes_simulation(settings)) {
         return FAIL_USAGE(
-            error,
-            "--rig, --size, --shared-camera, --drift, --tremor, --blind and --seed are for --simulate");
+            error, "--scene, --rig, --size, --shared-camera, --drift, --tremor, --blind and --seed are for "
+                   "--simulate");
     }
     return !settings->cloud || !(settings->mesh.watertight || settings->mesh.triangles) ||
            FAIL_USAGE(error, "--watertight and --triangles are for a mesh, so they cannot go with --cloud");
@@ -180,8 +184,7 @@ static bool run_source(Job *job, const Settings *settings, HandheldSource *sourc
 }
 
 /* A recording that has shots is kept even if the run fails: they cannot be taken again. */
-static bool run(Job *job, const void *given, Error *error) {
-    const Settings *settings = given;
+static bool run_recorded(Job *job, const Settings *settings, Error *error) {
     OutputFolder folder;
     if (settings->record && !output_folder_open(&folder, settings->record, "handheld", error)) {
         return false;
@@ -195,6 +198,22 @@ static bool run(Job *job, const void *given, Error *error) {
     const bool is_kept =
         !settings->record || output_folder_close(&folder, has_shots, done ? error : &(Error){0});
     return done && is_kept;
+}
+
+static bool read_part(Job *job, const char *path, Cloud *part, Error *error) {
+    return job_read_cloud(job, path, part, error) &&
+           (part->triangle_count > 0 ||
+            FAIL(error, "%s has no triangles: give a mesh, not bare points", path));
+}
+
+static bool run(Job *job, const void *given, Error *error) {
+    Settings settings = *(const Settings *)given;
+    Cloud part = {0};
+    settings.simulation.part = settings.scene ? &part : NULL;
+    const bool done = (!settings.scene || read_part(job, settings.scene, &part, error)) &&
+                      run_recorded(job, &settings, error);
+    cloud_free(&part);
+    return done;
 }
 
 const Operation handheld_operation = {

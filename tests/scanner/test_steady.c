@@ -1,6 +1,8 @@
 /* A scanner that moves over a tilted plane while it shows its patterns. */
+#include "pointcloud/select.h"
 #include "scanner/moving/steady.h"
 #include "scanner/simulator/simulator.h"
+#include "tests/support/cloud_files.h"
 #include "tests/support/testing.h"
 
 typedef struct {
@@ -44,9 +46,9 @@ static void take_moving_scan(RigKind kind, uint32_t bits, MovingScan *scan) {
     simulator_close(simulator);
 }
 
-/* Also teaches `light`. */
+/* Also teaches `light`. `kept`, unless NULL, gets the cloud on the CPU. */
 static Outcome reconstruct(Reconstructor *reconstructor, const MovingScan *scan, LightFan *light,
-                           bool compensates) {
+                           bool compensates, Cloud *kept) {
     static LitPoint points[SCAN_PROBES];
     const ScanSettings settings = SCAN_DEFAULTS;
     const ScanMotion motion = {scan->moved_from_still, SIMULATOR_DISTANCE_MM, light};
@@ -58,6 +60,8 @@ static Outcome reconstruct(Reconstructor *reconstructor, const MovingScan *scan,
                         : reconstructor_run(reconstructor, &settings, &cloud, &error),
                     error);
     const uint32_t count = reconstructor_probe(reconstructor, &cloud, points);
+    assert_succeeds(
+        !kept || (cloud_drop_missing(&cloud, &error) && cloud_copy(kept, &cloud, test_cpu(), &error)), error);
     cloud_free(&cloud);
     light_fan_learn(light, points, count);
     double squares = 0.0;
@@ -70,25 +74,26 @@ static Outcome reconstruct(Reconstructor *reconstructor, const MovingScan *scan,
 static void check_rig(Device *device, RigKind kind, uint32_t bits) {
     static MovingScan scan;
     take_moving_scan(kind, bits, &scan);
-    Outcome steadied[2];
+    Cloud clouds[2];
     for (int i = 0; i < 2; i++) {
         Error error;
         Reconstructor *reconstructor =
             reconstructor_create(i == 0 ? device : test_cpu(), &scan.capture, &error);
         assert_succeeds(reconstructor, error);
         LightFan light = light_fan_start(&scan.capture.rig, &reconstructor->decoders[0].code);
-        const Outcome plain = reconstruct(reconstructor, &scan, &light, false);
+        const Outcome plain = reconstruct(reconstructor, &scan, &light, false, NULL);
         assert_true(light.is_known);
-        steadied[i] = reconstruct(reconstructor, &scan, &light, true);
-        assert_between(plain.rms_mm, 2.0 * steadied[i].rms_mm, INFINITY);
-        assert_between(steadied[i].share, 0.75, 1.0);
-        assert_between(steadied[i].rms_mm, 0.0, 0.16);
+        const Outcome steadied = reconstruct(reconstructor, &scan, &light, true, &clouds[i]);
+        assert_between(plain.rms_mm, 2.0 * steadied.rms_mm, INFINITY);
+        assert_between(steadied.share, 0.75, 1.0);
+        assert_between(steadied.rms_mm, 0.0, 0.16);
         /* The frames are as they were. */
-        assert_true(reconstruct(reconstructor, &scan, &light, false).rms_mm == plain.rms_mm);
+        assert_true(reconstruct(reconstructor, &scan, &light, false, NULL).rms_mm == plain.rms_mm);
         reconstructor_free(reconstructor);
     }
-    assert_near(steadied[0].rms_mm, steadied[1].rms_mm, 1e-4);
-    assert_near(steadied[0].share, steadied[1].share, 1e-3);
+    assert_same_columns(&clouds[0], &clouds[1]);
+    cloud_free(&clouds[0]);
+    cloud_free(&clouds[1]);
     capture_free(&scan.capture);
 }
 

@@ -12,7 +12,17 @@ struct Tabletop {
     Scratch memory;
     Shapes shapes; /* The part alone, in the table's frame. */
     Pose table_from_mesh;
+    float reach_mm; /* A ball about the table's middle holds all of the part. */
 };
+
+static float reach_of(const Cloud *mesh, Pose table_from_mesh) {
+    double reach = 0.0;
+    for (uint32_t i = 0; i < mesh->count; i++) {
+        const Vec3d corner = vec3d_add(mesh->origin, vec3_widen(cloud_positions(mesh)[i]));
+        reach = fmax(reach, vec3d_length(pose_apply(table_from_mesh, corner)));
+    }
+    return (float)reach;
+}
 
 SimulatorSettings tabletop_scene(const Tabletop *tabletop) {
     SimulatorSettings settings = SIMULATOR_DEFAULTS;
@@ -22,7 +32,7 @@ SimulatorSettings tabletop_scene(const Tabletop *tabletop) {
     return settings;
 }
 
-Tabletop *tabletop_create(Device *cpu, Error *error) {
+Tabletop *tabletop_create(Device *cpu, const Cloud *part, Error *error) {
     Tabletop *tabletop = calloc(1, sizeof *tabletop);
     if (!tabletop) {
         (void)FAIL_MEMORY(error);
@@ -31,7 +41,8 @@ Tabletop *tabletop_create(Device *cpu, Error *error) {
     tabletop->memory.device = cpu;
     const SimulatorSettings settings = tabletop_scene(tabletop);
     Scene scene;
-    if (!casting_create(&tabletop->mesh, cpu, error) ||
+    if (!(part ? cloud_copy(&tabletop->mesh, part, cpu, error)
+               : casting_create(&tabletop->mesh, cpu, error)) ||
         !scene_build(&settings, (Pose){.rotation = mat3d_identity()}, &tabletop->memory, &scene, error) ||
         !device_check(cpu, error)) {
         tabletop_destroy(tabletop);
@@ -39,6 +50,7 @@ Tabletop *tabletop_create(Device *cpu, Error *error) {
     }
     tabletop->table_from_mesh =
         pose_multiply(pose_inverse(scene.figures.first_from_board), scene.figures.first_from_mesh);
+    tabletop->reach_mm = reach_of(&tabletop->mesh, tabletop->table_from_mesh);
     tabletop->shapes =
         (Shapes){scene.shapes.nodes, scene.shapes.facets, .board_from_first = mat3d_narrow(mat3d_identity())};
     return tabletop;
@@ -59,9 +71,8 @@ Pose tabletop_from_mesh(const Tabletop *tabletop) {
 /* The part is plain, and lit from above. */
 void tabletop_overlay(const void *context, RoomRays *rays) {
     const Tabletop *tabletop = context;
-    const float reach_mm = 100.0f; /* A ball about the table's middle holds all of it. */
     const Vec3 origin = vec3_scale(vec3_sub(rays->origin, vec3(0, 0, (float)TABLE_HEIGHT_M)), MM_PER_METRE);
-    const float least_squared = vec3_dot(origin, origin) - square(reach_mm);
+    const float least_squared = vec3_dot(origin, origin) - square(tabletop->reach_mm);
     for (uint32_t i = 0; i < rays->count; i++) {
         const Vec3 direction = vec3(rays->x[i], rays->y[i], rays->z[i]);
         if (square(vec3_dot(origin, direction)) < least_squared) {

@@ -1,4 +1,4 @@
-/* The casting on the table of room_furnished, on the CPU. Unlike the rest of this folder it is in
+/* A part on the table of room_furnished, on the CPU. Unlike the rest of this folder it is in
  * millimetres, from the middle of the table's top. */
 #pragma once
 
@@ -7,7 +7,8 @@
 
 typedef struct Tabletop Tabletop;
 
-Tabletop *tabletop_create(Device *cpu, Error *error);
+/* The part is a mesh on the CPU, with z up, and is copied. NULL stands for the casting. */
+Tabletop *tabletop_create(Device *cpu, const Cloud *part, Error *error);
 /* Accepts NULL. */
 void tabletop_destroy(Tabletop *tabletop);
 

@@ -6,6 +6,7 @@
 #include "base/quaternion.h"
 #include "base/random.h"
 #include "pointcloud/summary.h"
+#include "tests/support/cloud_files.h"
 #include "tests/support/testing.h"
 
 enum {
@@ -123,17 +124,30 @@ static Cloud shadowed_table(Device *device, Pose model_from_scanner) {
     return cloud;
 }
 
-static void the_next_view_looks_into_the_shadow(void **state) {
-    Device *device = test_device(state);
+static Viewpoint view_from_aside(void) {
+    const Pose tilt = {.rotation = mat3d_rotation(vec3d(0, -0.7, 0))};
+    return (Viewpoint){pose_multiply(tilt, looking_down_at(0.0)), DEPTH_MM};
+}
+
+/* Its unseen voxels are on the CPU. */
+static Guide guide_over_shadow(Device *device, NextView *next) {
     Error error;
     Guide guide = {{.first = {.fx = 1000, .cx = 280}, .second_from_first = {mat3d_identity(), {-100, 0, 0}}},
                    .new_view_degrees = 10.0};
-    const Pose tilt = {.rotation = mat3d_rotation(vec3d(0, -0.7, 0))};
-    const Viewpoint view = {pose_multiply(tilt, looking_down_at(0.0)), DEPTH_MM};
+    const Viewpoint view = view_from_aside();
     Cloud shot = shadowed_table(device, view.model_from_scanner);
-    NextView next;
     assert_true(guide_is_new(&guide, view));
-    assert_succeeds(guide_add(&guide, &shot, view, &next, &error), error);
+    assert_succeeds(
+        guide_add(&guide, &shot, view, next, &error) && cloud_move(&guide.unseen, test_cpu(), &error), error);
+    cloud_free(&shot);
+    return guide;
+}
+
+static void the_next_view_looks_into_the_shadow(void **state) {
+    Error error;
+    NextView next;
+    const Viewpoint view = view_from_aside();
+    Guide guide = guide_over_shadow(test_device(state), &next);
     assert_false(guide_is_new(&guide, view));
     assert_true(next.has_view && guide_is_new(&guide, (Viewpoint){next.model_from_scanner, DEPTH_MM}));
     assert_between(next.model_from_scanner.translation.x, 0.0, DEPTH_MM);
@@ -149,14 +163,23 @@ static void the_next_view_looks_into_the_shadow(void **state) {
         assert_true(hidden == i);
     }
 
-    assert_succeeds(cloud_move(&guide.unseen, test_cpu(), &error), error);
     assert_between(guide.unseen.count, 20, 400);
     for (uint32_t i = 0; i < guide.unseen.count; i++) {
         assert_between(cloud_positions(&guide.unseen)[i].x, -25.0, 45.0);
         assert_between(cloud_positions(&guide.unseen)[i].y, -25.0, 25.0);
     }
     guide_free(&guide);
-    cloud_free(&shot);
+}
+
+static void both_devices_find_the_same_unseen(void **state) {
+    (void)state;
+    NextView next[2];
+    Guide on_gpu = guide_over_shadow(test_gpu(), &next[0]);
+    Guide on_cpu = guide_over_shadow(test_cpu(), &next[1]);
+    assert_same_columns(&on_gpu.unseen, &on_cpu.unseen);
+    assert_memory_equal(&next[0].model_from_scanner, &next[1].model_from_scanner, sizeof(Pose));
+    guide_free(&on_gpu);
+    guide_free(&on_cpu);
 }
 
 static void log_lines_read_back_exactly_and_survive_damage(void **state) {
@@ -196,6 +219,7 @@ int main(void) {
         ON_BOTH_DEVICES(a_plane_does_not_slide),
         ON_BOTH_DEVICES(a_pipe_does_not_slide),
         ON_BOTH_DEVICES(the_next_view_looks_into_the_shadow),
+        cmocka_unit_test(both_devices_find_the_same_unseen),
         cmocka_unit_test(log_lines_read_back_exactly_and_survive_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* The first seconds of the simulated pass, at a small size. */
 #include "app/handheld/recording.h"
 #include "app/handheld/score.h"
+#include "tests/support/known_meshes.h"
 #include "tests/support/testing.h"
 
 enum {
@@ -59,6 +60,28 @@ static void lost_tracking_is_shown_and_recovered(void **state) {
     handheld_source_close(&source);
 }
 
+/* The scanner turns 45 degrees about its axis, and sees the same again. */
+static void a_turned_part_does_not_slide(void **state) {
+    Device *device = test_device(state);
+    const Vec2 outline[] = {{0, 0}, {75, 0}, {75, 15}, {45, 20}, {25, 50}, {0, 50}};
+    Cloud hub = turned_mesh(outline, COUNT_OF(outline), 90, 100.0f);
+    HandheldSimulation simulation = small_pass(4.9);
+    simulation.part = &hub;
+    Error error;
+    HandheldSource source;
+    assert_succeeds(handheld_simulate(device, &simulation, &source, &error), error);
+    Handheld *run = run_to_end(device, &source, (double[STATES]){0});
+    assert_int_equal(handheld_status(run)->verdicts[SHOT_FUSED], 2);
+    assert_int_equal(handheld_status(run)->last_shot.slides, 1);
+
+    HandheldScore score;
+    assert_succeeds(handheld_score(&simulation, run, test_cpu(), &score, &error), error);
+    assert_between(score.worst_shot_degrees, 0.0, 0.5);
+    handheld_destroy(run);
+    handheld_source_close(&source);
+    cloud_free(&hub);
+}
+
 static void a_run_with_a_shared_camera_replays_alike(void **state) {
     Device *device = test_device(state);
     HandheldSimulation simulation = small_pass(4.9);
@@ -96,12 +119,15 @@ static void the_simulator_is_no_silent_stand_in(void **state) {
     (void)state;
     assert_int_equal(NONIUS("handheld").status, 2);
     assert_contains(NONIUS("handheld", "somewhere", "--drift", "5").messages, "for --simulate");
+    const Path points = test_write_text("points.xyz", "1 2 3\n");
+    assert_contains(NONIUS("handheld", "--simulate", "--scene", points.text).messages, "no triangles");
     assert_contains(NONIUS("handheld", test_path("missing").text).messages, "handheld.log");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH_DEVICES(lost_tracking_is_shown_and_recovered),
+        ON_BOTH_DEVICES(a_turned_part_does_not_slide),
         ON_BOTH_DEVICES(a_run_with_a_shared_camera_replays_alike),
         cmocka_unit_test(the_simulator_is_no_silent_stand_in),
     };
