@@ -10,6 +10,18 @@ import json
 import subprocess
 from pathlib import Path
 
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+
+def axis_errors(axis, truth):
+    """In millimetres and degrees. The table stands on the stage as in scanner/simulator/turntable_scene.c."""
+    camera_from_stage = np.reshape(truth["camera_from_mesh"], (4, 4))[:3, :3]
+    camera_from_table = camera_from_stage @ Rotation.from_euler("xz", [np.radians(-50), 0.03]).as_matrix()
+    point, up = np.array([0, 0, 450]) + camera_from_table @ [3, -2, -30], camera_from_table[:, 2]
+    aside = np.linalg.norm(np.cross(axis["point_mm"] - point, up))
+    return aside, np.degrees(np.arcsin(np.linalg.norm(np.cross(axis["up"], up))))
+
 
 def measure(program, folder, stops, no_axis):
     def nonius(*words):
@@ -17,11 +29,13 @@ def measure(program, folder, stops, no_axis):
 
     folder.mkdir(parents=True, exist_ok=True)
     table, mesh, truth = folder / "table.yaml", folder / "part.ply", folder / "truth" / "casting.ply"
-    nonius("simulate", "--scene", "casting", "--size", "64x48", "-o", truth.parent)
+    nonius("simulate", "--scene", "casting", "--tilt", "0", "--size", "64x48", "-o", truth.parent)
     options = ["--stops", str(stops), "--turn-over", "--watertight"]
     if not no_axis:
         axis = nonius("turntable-axis", "simulator", "--board", "chess:9x6:15", "-o", table)
         print({name: axis[name] for name in ("rms_mm", "sigma_mm", "sigma_degrees", "scale")})
+        aside, lean = axis_errors(axis, json.loads((truth.parent / "truth.json").read_text()))
+        print(f"The axis is off by {aside:.4f} mm at the table's surface, and by {lean:.4f} degrees")
         options += ["--table", table]
     part = nonius("turntable", "simulator", *options, "-o", mesh)
     matrix = nonius("align", truth, mesh)["transforms"][1]
