@@ -42,7 +42,8 @@ bool numbers_row(Gui *gui, Rect *column, const char *name, const char *tooltip, 
                  uint32_t *count, uint32_t most) {
     Phrase list = {0};
     for (uint32_t i = 0; i < *count; i++) {
-        list = phrase("%s%s%.5g", list.text, i > 0 ? ", " : "", values[i]);
+        const int digits = values[i] == floor(values[i]) ? 10 : 5; /* A baud rate is shown in full. */
+        list = phrase("%s%s%.*g", list.text, i > 0 ? ", " : "", digits, values[i]);
     }
     if (!text_row(gui, column, name, tooltip, "", list.text, sizeof list.text)) {
         return false;
