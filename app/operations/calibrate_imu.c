@@ -83,6 +83,7 @@ static void report_mounting(Report *report, const Mounting *mounting, const Wave
 
 static bool calibrate(Job *job, const CalibrateImuSettings *settings, const Feed *feed, Mounting *mounting,
                       Error *error) {
+    const Request *request = job->request;
     Report *report = job->report;
     Board board;
     Waved waved = {0};
@@ -99,7 +100,7 @@ static bool calibrate(Job *job, const CalibrateImuSettings *settings, const Feed
         report_mounting(report, mounting, &waved, feed->frame_count);
     }
     waved_free(&waved);
-    return done || FAIL_IN(error, "%s", job->request->inputs[0]);
+    return done || FAIL_IN(error, "%s", request->input_names ? request->input_names[0] : request->inputs[0]);
 }
 
 static bool run(Job *job, const void *untyped, Error *error) {

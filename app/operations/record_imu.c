@@ -1,8 +1,7 @@
 #include "app/handheld/hardware.h"
+#include "app/handheld/sensor_recording.h"
 #include "app/scanner_job.h"
 #include "base/output_folder.h"
-#include "vio/recording/recorder.h"
-#include "vio/recording/stamp.h"
 
 typedef struct {
     double seconds;
@@ -16,35 +15,8 @@ static const Parameter parameters[] = {
     {0},
 };
 
-typedef struct {
-    uint32_t frames, samples;
-    int64_t first_ns, last_ns; /* Of the frames. */
-} Count;
-
-/* Samples from before the first frame are kept: the time offset may need them. */
-static bool copy_events(HandheldSource *source, Recorder *recorder, double seconds, Count *count,
-                        Error *error) {
-    while (seconds_between(count->first_ns, count->last_ns) < seconds) {
-        SourceEvent event;
-        if (!source->next(source->context, &event, error)) {
-            return false;
-        }
-        if (event.kind == SOURCE_SAMPLE) {
-            recorder_add_sample(recorder, &event.sample);
-            count->samples++;
-        } else if (event.kind == SOURCE_FRAME) {
-            if (!recorder_add_frame(recorder, event.frame_ns, event.frame, error)) {
-                return false;
-            }
-            count->first_ns = count->frames++ == 0 ? event.frame_ns : count->first_ns;
-            count->last_ns = event.frame_ns;
-        }
-    }
-    return true;
-}
-
-static bool record(Job *job, const ScannerSetup *setup, const char *folder, double seconds, Count *count,
-                   Error *error) {
+static bool record(Job *job, const ScannerSetup *setup, const char *folder, double seconds,
+                   SensorCount *count, Error *error) {
     HandheldSource source;
     if (!handheld_connect_sensors(job->device, setup, &source, &job->report->warnings, error)) {
         return false;
@@ -53,13 +25,9 @@ static bool record(Job *job, const ScannerSetup *setup, const char *folder, doub
     if (source.is_simulated) {
         report_line(job->report, "The camera is simulated");
     }
-    /* Compressing would not keep up with a large camera. */
-    const RecorderSettings settings = {.extension = ".pgm"};
-    Recorder recorder;
-    const bool copied = recorder_open(&recorder, folder, &settings, error) &&
-                        copy_events(&source, &recorder, seconds, count, error);
+    const bool done = record_sensors(&source, folder, &(SensorPlan){.seconds = seconds}, count, error);
     handheld_source_close(&source);
-    return recorder_close(&recorder, copied, error);
+    return done;
 }
 
 static bool run(Job *job, const void *untyped, Error *error) {
@@ -70,7 +38,7 @@ static bool run(Job *job, const void *untyped, Error *error) {
         !output_folder_open(&folder, job->request->output, "record-imu", error)) {
         return false;
     }
-    Count count = {0};
+    SensorCount count = {0};
     if (!output_folder_close(
             &folder, record(job, &setup, folder.aside.text, settings->seconds, &count, error), error)) {
         return false;

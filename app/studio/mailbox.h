@@ -4,6 +4,7 @@
 #include "app/studio/history.h"
 #include "app/studio/measurements.h"
 #include "app/studio/part.h"
+#include "app/studio/rigging.h"
 #include "app/studio/roaming.h"
 #include "app/studio/studio.h"
 #include "app/studio/turntable.h"
@@ -55,6 +56,8 @@ struct Task {
         PickedPoints picked;
         FuseSettings fuse;
         HandheldChoice handheld;
+        KalibrChoice kalibr;
+        WavingPlan waving;
         struct {
             const Operation *operation;
             Path input;

@@ -45,10 +45,19 @@ typedef struct {
     char figures[CALIBRATION_TEXT_CAPACITY]; /* In lines: the parameters and their uncertainties. */
 } CalibrationState;
 
+/* Of a handheld scanner. */
+typedef struct {
+    bool is_calibrating;                     /* The live frame is then the tracking camera's, */
+    Board board;                             /* and this is sought in it. */
+    Path figures_of;                         /* The rig that was last made, */
+    char figures[CALIBRATION_TEXT_CAPACITY]; /* and its report, in lines. */
+} RigState;
+
 typedef struct {
     CameraList cameras; /* As studio_find_hardware last found them. */
     DisplayList displays;
     const LiveFrame *frame; /* NULL unless the live view runs. */
     Error view_failure;     /* Why it has stopped, if the message is not empty. */
     CalibrationState calibration;
+    RigState rig;
 } ScannerState;

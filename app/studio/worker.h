@@ -152,6 +152,8 @@ void worker_change_source(Worker *worker);
 
 /* Takes a frame if one is due. Returns when to come back. */
 double worker_tend_view(Worker *worker);
+/* For work that holds a camera itself: shows its image, and where the board is in it. */
+bool worker_show_image(Worker *worker, const Image *image, const Board *board, Error *error);
 /* Forgets its frame, or its failure. */
 void worker_reset_view(Worker *worker);
 /* Accepts NULL. */

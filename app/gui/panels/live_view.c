@@ -26,8 +26,8 @@ void follow_live_view(Gui *gui) {
 }
 
 void draw_live_controls(Gui *gui, Rect area) {
-    if (gui->state->scanner.calibration.is_open || gui->source.scanner.projector.kind != PROJECTOR_DISPLAY ||
-        area.width < LIGHT_CHOICE_WIDTH) {
+    if (gui->state->scanner.calibration.is_open || gui->state->scanner.rig.is_calibrating ||
+        gui->source.scanner.projector.kind != PROJECTOR_DISPLAY || area.width < LIGHT_CHOICE_WIDTH) {
         return;
     }
     const Rect choice = cut_right(&area, LIGHT_CHOICE_WIDTH);
@@ -84,13 +84,15 @@ static void draw_histogram(const FrameMeasures *measures, Rect area) {
 static void draw_camera(Gui *gui, const LiveFrame *frame, int camera, Rect area) {
     const LiveImage *image = &frame->images[camera];
     const CalibrationState *calibration = &gui->state->scanner.calibration;
+    const RigState *rig = &gui->state->scanner.rig;
     const float below = GAP + HISTOGRAM_HEIGHT + CAPTION_HEIGHT;
     const float size = MIN(area.width / (float)image->width,
                            MAX(area.height - below - CAPTION_HEIGHT, 0) / (float)image->height);
     const float height = size * (float)image->height;
     Rect column = rect_around(rect_middle(area), size * (float)image->width, CAPTION_HEIGHT + height + below);
     const Rect title = cut_top(&column, CAPTION_HEIGHT);
-    label(title, FONT_STRONG, INK_TEXT, phrase("Camera %d", camera + 1).text);
+    label(title, FONT_STRONG, INK_TEXT,
+          rig->is_calibrating ? "Tracking camera" : phrase("Camera %d", camera + 1).text);
     const Rect picture = cut_top(&column, height);
     ui_picture(picture, gui->hardware.textures[camera], rect(0, 0, 1, 1), frame->version);
     if (calibration->is_open) {
@@ -98,6 +100,8 @@ static void draw_camera(Gui *gui, const LiveFrame *frame, int camera, Rect area)
         draw_board(&calibration->board, &image->board, picture);
         label_right(title, FONT_SMALL, INK_MUTED,
                     phrase("%.0f%% covered", 100.0 * calibration->coverage[camera].share).text);
+    } else if (rig->is_calibrating) {
+        draw_board(&rig->board, &image->board, picture);
     }
     cut_top(&column, GAP);
     const FrameMeasures *measures = &image->measures;

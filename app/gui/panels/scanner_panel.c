@@ -188,6 +188,10 @@ void draw_scanner_panel(Gui *gui, Rect *column) {
         draw_turntable_page(gui, column);
         return;
     }
+    if (gui->handheld.rig.is_open && !gui->state->handheld.is_running) {
+        draw_rig_page(gui, column);
+        return;
+    }
     if (!gui->handheld.is_on) {
         draw_turntable_opener(gui, rect(column->x, column->y + 4, column->width, ROW_HEIGHT - 4));
     }

@@ -51,6 +51,31 @@ static bool paint(const Image *image, LiveImage *shown, Error *error) {
     return true;
 }
 
+/* `board` may be NULL. */
+static bool show_images(Worker *worker, const Image *images, int count, const Board *board, Error *error) {
+    LiveFrame *frame = calloc(1, sizeof *frame);
+    if (!frame) {
+        return FAIL_MEMORY(error);
+    }
+    frame->references = 1;
+    frame->version = ++worker->view.frames_taken;
+    frame->camera_count = count;
+    for (int i = 0; i < count; i++) {
+        if (!paint(&images[i], &frame->images[i], error) ||
+            (board && !sighting_from_image(board, &images[i], &frame->images[i].board, error))) {
+            live_frame_release(frame);
+            return false;
+        }
+    }
+    worker->view.frame = frame;
+    return true;
+}
+
+bool worker_show_image(Worker *worker, const Image *image, const Board *board, Error *error) {
+    worker_reset_view(worker);
+    return show_images(worker, image, 1, board, error);
+}
+
 static bool should_give_way(void *context) {
     Worker *worker = context;
     worker->view.gave_way |=
@@ -66,31 +91,15 @@ static bool look(Worker *worker, const void *context, Error *error) {
     if (!scanner) {
         return true;
     }
-    LiveFrame *frame = calloc(1, sizeof *frame);
-    if (!frame) {
-        return FAIL_MEMORY(error);
-    }
-    frame->references = 1;
-    frame->version = ++worker->view.frames_taken;
-    frame->camera_count = scanner_setup(scanner)->camera_count;
     const CalibrationState *calibration = &worker->state.scanner.calibration;
     Image images[MAX_CAMERAS];
     scanner_watch(scanner, should_give_way, worker);
-    bool done = scanner_view(scanner, calibration->is_open ? LIGHT_WHITE : worker->view.choice.light, 0.0,
-                             images, error);
+    const bool has_come = scanner_view(
+        scanner, calibration->is_open ? LIGHT_WHITE : worker->view.choice.light, 0.0, images, error);
     scanner_watch(scanner, worker_should_stop, worker);
-    for (int i = 0; done && i < frame->camera_count; i++) {
-        done = paint(&images[i], &frame->images[i], error) &&
-               (!calibration->is_open ||
-                sighting_from_image(&calibration->board, &images[i], &frame->images[i].board, error));
-    }
     worker_reset_view(worker);
-    if (done) {
-        worker->view.frame = frame;
-    } else {
-        live_frame_release(frame);
-    }
-    return done;
+    return has_come && show_images(worker, images, scanner_setup(scanner)->camera_count,
+                                   calibration->is_open ? &calibration->board : NULL, error);
 }
 
 double worker_tend_view(Worker *worker) {

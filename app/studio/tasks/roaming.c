@@ -1,5 +1,6 @@
 /* A handheld run, which takes its steps between other work. */
 #include "app/handheld/handheld.h"
+#include "app/handheld/hardware.h"
 #include "app/handheld/recording.h"
 #include "app/handheld/simulation.h"
 #include "app/studio/worker.h"
@@ -41,6 +42,21 @@ static bool open_simulation(const SourceSettings *settings, Roaming *roaming, Er
     return handheld_simulate(roaming->device, &simulation, &roaming->source, error);
 }
 
+static bool open_hardware(Worker *worker, Roaming *roaming, Error *error) {
+    const SourceSettings settings = {.kind = SOURCE_SCANNER, .scanner = worker->state.source.scanner};
+    const HandheldSetup *sensors = &settings.scanner.handheld;
+    if (!source_check_chosen(&settings, error)) {
+        return false;
+    }
+    if (!sensors->imu_port[0] || !sensors->rig.text[0]) {
+        return FAIL_USAGE(error, "set up the scanner's IMU and rig first");
+    }
+    /* The run needs the cameras and the projector for itself. */
+    worker_leave_source(worker);
+    source_setup_close(&worker->setup);
+    return handheld_connect(roaming->device, &settings.scanner, &roaming->source, &roaming->warnings, error);
+}
+
 static bool open_source(Worker *worker, Roaming *roaming, Error *error) {
     if (roaming->choice.kind == SOURCE_SIMULATOR) {
         return open_simulation(&worker->state.source, roaming, error);
@@ -48,10 +64,7 @@ static bool open_source(Worker *worker, Roaming *roaming, Error *error) {
     if (roaming->choice.kind == SOURCE_RECORDING) {
         return handheld_replay(roaming->choice.recording.text, &roaming->source, error);
     }
-    /* The run needs the cameras and the projector for itself. */
-    worker_leave_source(worker);
-    source_setup_close(&worker->setup);
-    return FAIL_USAGE(error, "this version runs handheld scans only on the simulator and on recordings");
+    return open_hardware(worker, roaming, error);
 }
 
 static void pass_on_warnings(Worker *worker, Roaming *roaming) {

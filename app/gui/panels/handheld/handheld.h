@@ -15,6 +15,11 @@ void draw_handheld_panel(Gui *gui, Rect *column);
 /* In place of the top bar's buttons. */
 void draw_handheld_button(Gui *gui, Rect area);
 
+/* rig_page.c */
+
+void draw_rig_opener(Gui *gui, Rect *column);
+void draw_rig_page(Gui *gui, Rect *column);
+
 /* handheld_overlay.c */
 
 /* During a run, its clouds take the place of the viewport's items. */

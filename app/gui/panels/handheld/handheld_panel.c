@@ -97,9 +97,7 @@ static void draw_source(Gui *gui, Rect *column) {
         toggle(form_row(column, "Lose tracking", "Covers the simulated tracking camera for three seconds."),
                "Lose tracking", &panel->choice.is_covered);
     } else {
-        paragraph(
-            column, FONT_SMALL, INK_FAINT,
-            "The set-up file's handheld section names the IMU, the tracking camera and their calibration.");
+        draw_rig_opener(gui, column);
         draw_setup_form(gui, column);
     }
     if (has_changed) {
