@@ -1,5 +1,6 @@
 #include "app/handheld/developer.h"
 
+#include "app/handheld/trim.h"
 #include "base/statistics.h"
 #include "scanner/moving/steady.h"
 
@@ -93,6 +94,7 @@ static bool reconstruct(Developer *developer, const Pose *moved_from_still, Clou
             : !reconstructor_run(reconstructor, &developer->settings, cloud, error)) {
         return false;
     }
+    trim_outlines(cloud);
     developer->probe_count = reconstructor_probe(reconstructor, cloud, developer->probes);
     const bool done = device_check(reconstructor->device, error);
     if (done && developer->probe_count >= LEAST_PROBES) {

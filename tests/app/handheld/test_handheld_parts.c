@@ -1,8 +1,9 @@
-/* Placing shots of shapes that can slide, finding the next view, and a recording's log. */
+/* Trimming a shot, placing shots of shapes that can slide, finding the next view, and a recording's log. */
 #include "app/handheld/fused.h"
 #include "app/handheld/guide.h"
 #include "app/handheld/log.h"
 #include "app/handheld/placing.h"
+#include "app/handheld/trim.h"
 #include "base/quaternion.h"
 #include "base/random.h"
 #include "pointcloud/summary.h"
@@ -14,6 +15,33 @@ enum {
 };
 
 static const double DEPTH_MM = 450.0;
+
+/* Down the rows: a roof's two sides, a gap, and a wall whose first row has the normal of an outline. */
+static void outlines_are_trimmed_and_edges_kept(void **state) {
+    static const char NORMALS[] = "^^^^^^^vvvvv  ^------";
+    static const char DROPPED[] = "..............xx.....";
+    const uint32_t height = sizeof NORMALS - 1;
+    Error error;
+    Cloud scan;
+    assert_succeeds(cloud_create(&scan, test_cpu(), (uint64_t)SIDE * height, &error), error);
+    scan.width = SIDE;
+    scan.height = height;
+    Vec3 *normals = cloud_add_column(&scan, &NORMAL_COLUMN, &error);
+    assert_succeeds(normals, error);
+    for (uint32_t i = 0; i < scan.count; i++) {
+        const char row = NORMALS[i / SIDE];
+        const float slope = row == ' ' ? NAN : (float)((row == '^') - (row == 'v'));
+        normals[i] = vec3_normalized(vec3(0, slope, -1));
+        cloud_positions(&scan)[i] = vec3(0, 0, (float)DEPTH_MM);
+    }
+    assert_succeeds(cloud_move(&scan, test_device(state), &error), error);
+    trim_outlines(&scan);
+    assert_succeeds(cloud_move(&scan, test_cpu(), &error), error);
+    for (uint32_t i = 0; i < scan.count; i++) {
+        assert_int_equal(vec3_is_finite(cloud_positions(&scan)[i]), DROPPED[i / SIDE] != 'x');
+    }
+    cloud_free(&scan);
+}
 
 /* Heights over the model's (x, y), seen from above. */
 static double plane(double x, double y) {
@@ -216,6 +244,7 @@ static void log_lines_read_back_exactly_and_survive_damage(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        ON_BOTH_DEVICES(outlines_are_trimmed_and_edges_kept),
         ON_BOTH_DEVICES(a_plane_does_not_slide),
         ON_BOTH_DEVICES(a_pipe_does_not_slide),
         ON_BOTH_DEVICES(the_next_view_looks_into_the_shadow),
