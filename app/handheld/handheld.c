@@ -14,6 +14,8 @@ static const int64_t STEADINESS_NS = 100000000;
 static const int64_t REST_NS = 250000000;
 /* Odometry's last frame is no start for a motion that begins this much later. */
 static const int64_t STALE_NS = 500000000;
+/* After so long without a frame, the pose is the IMU's alone. */
+static const int64_t OVERDUE_NS = 250000000;
 /* The tracking camera may see the fringes, and so skip the frames of a shot and the one after. */
 static const int64_t DAZZLED_NS = 100000000;
 
@@ -84,6 +86,10 @@ bool run_motion_for(const Handheld *run, int64_t from_ns, int64_t until_ns, Moti
     return true;
 }
 
+static bool is_coasting(const Handheld *run, int64_t now_ns) {
+    return run->odometry && (run->motion.state != TRACKING_GOOD || now_ns - run->motion.time_ns > OVERDUE_NS);
+}
+
 static HandheldState state_of(const Handheld *run, bool has_motion, int64_t now_ns) {
     if (!has_motion) {
         return run->status.state == HANDHELD_STARTING ? HANDHELD_STARTING : HANDHELD_LOST;
@@ -92,7 +98,7 @@ static HandheldState state_of(const Handheld *run, bool has_motion, int64_t now_
         return HANDHELD_TRACKING;
     }
     const bool is_dazzled = run->status.is_shooting || now_ns < run->next_shot_ns + DAZZLED_NS;
-    if (run->motion.state == TRACKING_COASTING && !is_dazzled) {
+    if (is_coasting(run, now_ns) && !is_dazzled) {
         return HANDHELD_COASTING;
     }
     return run_has_model(run) && !run_is_anchored(run) ? HANDHELD_RECOVERING : HANDHELD_TRACKING;
@@ -141,9 +147,9 @@ static void follow(Handheld *run) {
 
 static void consider_shot(Handheld *run) {
     HandheldStatus *status = &run->status;
-    const bool is_tracked = !run->odometry || run->motion.state == TRACKING_GOOD;
-    if (run->source->request_shot && !run->is_paused && !status->is_shooting && is_tracked &&
-        status->is_steady && status->is_view_new && imu_log_newest_ns(&run->imu) >= run->next_shot_ns) {
+    const int64_t now_ns = imu_log_newest_ns(&run->imu);
+    if (run->source->request_shot && !run->is_paused && !status->is_shooting && !is_coasting(run, now_ns) &&
+        status->is_steady && status->is_view_new && now_ns >= run->next_shot_ns) {
         status->is_shooting = true;
         run->source->request_shot(run->source->context);
     }
@@ -159,7 +165,7 @@ static void take_sample(Handheld *run, const ImuSample *sample) {
 
 /* Also returns after a while of samples alone, so that a camera that has stopped is noticed. */
 static bool take_samples(Handheld *run, SourceEvent *event, Error *error) {
-    const int most_samples = 100;
+    const int most_samples = 20;
     for (int i = 0; i < most_samples; i++) {
         if (!run->source->next(run->source->context, event, error)) {
             return false;

@@ -15,8 +15,6 @@ from pathlib import Path
 
 VARIANTS = [
     "",
-    "--seed 2",
-    "--seed 3",
     "--no-refinement",
     "--no-compensation",
     "--no-vio",
@@ -25,13 +23,12 @@ VARIANTS = [
     "--shared-camera",
     "--blind 10,13",
     "--scene hub.obj",
-    "--scene hub.obj --no-vio",
-    "--scene plate.obj",
+    "--scene block.obj",
 ]
 
-# Radius and height in mm. The hub looks the same from all round, and the plate fills the view.
+# Radius and height in mm. The hub looks the same from all round, and no view has opposite faces of the block.
 HUB = [(0, 0), (75, 0), (75, 15), (45, 20), (30, 45), (25, 50), (0, 50)]
-PLATE = [(0, 0), (350, 0), (350, 10), (0, 10)]
+BLOCK = [(0, 0), (75, 0), (75, 40), (0, 40)]
 
 
 def write_turned(path, outline, steps):
@@ -68,7 +65,7 @@ def main():
     nonius, folder, options = Path(sys.argv[1]).resolve(), Path(sys.argv[2]), sys.argv[3:]
     folder.mkdir(exist_ok=True)
     write_turned(folder / "hub.obj", HUB, 360)
-    write_turned(folder / "plate.obj", PLATE, 24)
+    write_turned(folder / "block.obj", BLOCK, 4)
     print("| Options | Shots fused | RMS, mm | Coverage | Beyond 0.5 mm | Worst shot | Losses, recoveries |")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for line in pool.map(lambda variant: row(nonius, folder, variant, options), VARIANTS):

@@ -20,7 +20,7 @@ static HandheldSimulation small_pass(double seconds) {
 }
 
 /* `first_s` gets when each state was first entered. */
-static Handheld *run_to_end(Device *device, HandheldSource *source, double first_s[STATES]) {
+static Handheld *step_to_end(Device *device, HandheldSource *source, double first_s[STATES]) {
     Error error;
     Handheld *run = handheld_create(device, source, &DEFAULT_HANDHELD, &error);
     assert_succeeds(run, error);
@@ -28,6 +28,12 @@ static Handheld *run_to_end(Device *device, HandheldSource *source, double first
         assert_succeeds(handheld_step(run, NULL, &error), error);
         first_s[status->state] = first_s[status->state] > 0.0 ? first_s[status->state] : status->seconds;
     }
+    return run;
+}
+
+static Handheld *run_to_end(Device *device, HandheldSource *source, double first_s[STATES]) {
+    Error error;
+    Handheld *run = step_to_end(device, source, first_s);
     assert_succeeds(handheld_finish(run, NULL, &error), error);
     return run;
 }
@@ -58,6 +64,29 @@ static void lost_tracking_is_shown_and_recovered(void **state) {
     assert_between(score.coverage, 0.5, 1.0);
     handheld_destroy(run);
     handheld_source_close(&source);
+}
+
+/* The simulated clock starts at 1 s, so the camera stops 1.5 s in. */
+static bool next_until_camera_stops(void *context, SourceEvent *event, Error *error) {
+    const HandheldSource *simulated = context;
+    const bool done = simulated->next(simulated->context, event, error);
+    event->kind = event->kind == SOURCE_FRAME && event->frame_ns > 2500000000 ? SOURCE_IDLE : event->kind;
+    return done;
+}
+
+static void a_camera_that_stops_is_noticed(void **state) {
+    (void)state;
+    const HandheldSimulation simulation = small_pass(2.3);
+    Error error;
+    HandheldSource simulated;
+    assert_succeeds(handheld_simulate(test_cpu(), &simulation, &simulated, &error), error);
+    HandheldSource source = {simulated.rig, simulated.model, true, &simulated,
+                             .next = next_until_camera_stops};
+    double first_s[STATES] = {0};
+    handheld_destroy(step_to_end(test_cpu(), &source, first_s));
+    assert_between(first_s[HANDHELD_COASTING], 1.8, 2.0);
+    assert_between(first_s[HANDHELD_LOST], 2.0, 2.3);
+    handheld_source_close(&simulated);
 }
 
 /* The scanner turns 45 degrees about its axis, and sees the same again. */
@@ -127,6 +156,7 @@ static void the_simulator_is_no_silent_stand_in(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH_DEVICES(lost_tracking_is_shown_and_recovered),
+        cmocka_unit_test(a_camera_that_stops_is_noticed),
         ON_BOTH_DEVICES(a_turned_part_does_not_slide),
         ON_BOTH_DEVICES(a_run_with_a_shared_camera_replays_alike),
         cmocka_unit_test(the_simulator_is_no_silent_stand_in),
