@@ -223,6 +223,30 @@ def tracking() -> Panels:
     }
 
 
+@picture
+def turntable() -> Panels:
+    Path("small.yaml").write_text(
+        "cameras: [simulator:1, simulator:2]\nsimulator: {width: 480, height: 384}\n"
+    )
+    nonius("turntable-axis simulator --board chess:9x6:15 -o table.yaml")
+    nonius("turntable small.yaml --table table.yaml --turn-over --watertight -o solid.stl")
+    views = {"Stop 1": "001", "Stop 4": "004", "Turned over": "013"}
+    panels = {caption: render(f"solid-views/view-{n}.ply", "--color tint") for caption, n in views.items()}
+    return panels | {"All 24 views, fused": render("solid.stl", "--color tint")}
+
+
+@picture
+def handheld() -> Panels:
+    nonius("handheld --simulate --size 480x384 --record pass -o model.ply")
+    nonius("reconstruct pass/shots/0001 -o shot.ply")
+    nonius("crop model.ply --min -130,-130,-200 --max 130,130,200 -o middle.ply")
+    return {
+        "A frame of the first shot": Image.open(min(Path("pass/shots/0001/left").iterdir())),
+        "Its points": render("shot.ply", "--color tint --view front"),
+        "The model after 30 s": render("middle.ply", "--color tint --up z --turn 30,20 --zoom 1.3"),
+    }
+
+
 def side_by_side(panels: Panels) -> Image.Image:
     first = next(iter(panels.values()))
     width = min(WIDTH // len(panels), 400)
