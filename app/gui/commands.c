@@ -1,6 +1,7 @@
 #include "app/gui/commands.h"
 
 #include "app/gui/panels/handheld/handheld.h"
+#include "app/gui/panels/hardware.h"
 #include "app/gui/panels/panels.h"
 #include "app/gui/panels/part/part.h"
 #include "app/gui/panels/tracking.h"
@@ -60,12 +61,16 @@ static bool can_redo(const Gui *gui) {
     return gui->state->redo_label[0];
 }
 
+static bool is_calibrating(const Gui *gui) {
+    return gui->state->scanner.calibration.is_open;
+}
+
 static bool can_scan(const Gui *gui) {
-    return !gui->state->is_continuous;
+    return !gui->state->is_continuous && !is_calibrating(gui);
 }
 
 static bool can_scan_continuously(const Gui *gui) {
-    return !gui->handheld.is_on;
+    return !gui->handheld.is_on && !is_calibrating(gui);
 }
 
 static void new_project(Gui *gui) {
@@ -220,6 +225,8 @@ const Command COMMANDS[DO_COUNT] = {
     [DO_SCAN] = {"Scan", ICON_CAMERA, "F5", GLFW_KEY_F5, 0, scan, can_scan},
     [DO_SCAN_CONTINUOUSLY] = {"Scan continuously, or stop", ICON_PLAY, "Shift+F5", GLFW_KEY_F5, SHIFT,
                               scan_continuously, can_scan_continuously},
+    [DO_CAPTURE_POSE] = {"Capture a pose, while calibrating", ICON_CAMERA, "F5", GLFW_KEY_F5, 0, capture_pose,
+                         is_calibrating},
     [DO_REMOVE_TABLE] = {"Remove the table", NULL, "T", GLFW_KEY_T, 0, remove_table, has_part_scans},
     [DO_ALIGN] = {"Align the scans", NULL, "A", GLFW_KEY_A, 0, align_scans, can_align},
     [DO_REFINE] = {"Refine from the present poses", NULL, "Shift+A", GLFW_KEY_A, SHIFT, refine_scans,

@@ -31,6 +31,7 @@ typedef enum {
     DO_REMOVE_SCANS,
     DO_SCAN,
     DO_SCAN_CONTINUOUSLY,
+    DO_CAPTURE_POSE,
     DO_REMOVE_TABLE,
     DO_ALIGN,
     DO_REFINE,

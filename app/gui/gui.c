@@ -129,6 +129,7 @@ static bool run_frame(Gui *gui) {
     follow_tracking(gui);
     const Rect area = ui_begin_frame(&gui->window.input);
     viewport_show_scans(gui);
+    follow_wizard(gui);
     heed_desktop(gui);
     commands_read_key(gui);
     draw_panels(gui, area);

@@ -54,6 +54,7 @@ typedef struct {
     uint64_t subject_hash; /* Of all that the picture depends on. */
     Rect area;
     bool needs_fit;
+    bool fits_when_done;     /* With the requests that have been made. */
     bool shows_new_clusters; /* The colouring is by cluster because a tool made some. */
 
     MouseMode mode;
@@ -95,11 +96,23 @@ typedef struct {
     const Operation *open; /* NULL shows the list. */
     const Operation *last_run;
     bool is_running;
+    bool has_new_result; /* It is yet to be scrolled into view. */
     uint64_t errors_before;
     Path input, output;
     FileType output_types[MAX_OUTPUT_TYPES + 1]; /* For the file chooser. */
     Error refusal; /* Why the form could not be run, if its message is not empty. */
 } ToolsPanel;
+
+typedef struct {
+    Spot corners[4]; /* In shares of the picture's width. */
+} BoardOutline;
+
+typedef struct {
+    bool is_on;
+    uint64_t frame_version;
+    BoardOutline resting, captured;
+    double resting_since_s;
+} PoseWatch;
 
 typedef struct {
     bool has_looked;        /* For cameras and displays. */
@@ -109,6 +122,8 @@ typedef struct {
     Phrase typed;
     bool refines_board;
     int chosen_pose; /* The number of the one that was clicked in the plot of errors. */
+    int known_poses;
+    PoseWatch watch;
 
     LiveChoice live, asked_for; /* While it is on, the live view takes the viewport's place. */
     uint32_t textures[MAX_CAMERAS];
@@ -117,6 +132,7 @@ typedef struct {
 
 typedef struct {
     bool is_open; /* In the place of the scanner's panel. */
+    bool was_running;
     char board[SETUP_WORD_CAPACITY];
 } TurntablePage;
 

@@ -113,12 +113,12 @@ static bool lacks_cloud(const Entry *entry) {
 }
 
 /* True if it found work. */
-static bool restore_each(Worker *worker) {
+static bool restore_each(Worker *worker, bool takes_hidden) {
     const ScanList *list = history_current(&worker->history);
     bool has_worked = false;
     for (int i = 0; i < list->count && !worker_should_stop(worker); i++) {
         const Entry *entry = &list->entries[i];
-        if (!lacks_cloud(entry)) {
+        if (!lacks_cloud(entry) || (entry->is_hidden && !takes_hidden)) {
             continue;
         }
         has_worked = true;
@@ -133,9 +133,10 @@ static bool restore_each(Worker *worker) {
 }
 
 void worker_restore_clouds(Worker *worker) {
+    const bool restored_visible = restore_each(worker, false);
     /* A GPU that is lost on the way takes the first ones with it. */
-    if (restore_each(worker)) {
+    if (restore_each(worker, true) || restored_visible) {
         worker_tidy_memory(worker);
-        restore_each(worker);
+        restore_each(worker, true);
     }
 }

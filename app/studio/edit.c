@@ -163,6 +163,13 @@ static bool run_tool(Workbench *bench, const Revision *revision, Cloud *cloud, R
            workbench_run(bench, &call, cloud, report, error);
 }
 
+bool edits_keep_table_space(const Revision *revision) {
+    while (revision->parent && !edit_is(revision->edit, "keep_table_space")) {
+        revision = revision->parent;
+    }
+    return revision->parent;
+}
+
 static bool read_table_space(const cJSON *edit, TableSpace *space, Error *error) {
     double centre[3];
     double up[3];

@@ -19,6 +19,9 @@ cJSON *edit_of_table_space(const TableSpace *space);
 /* Keeps the selected points, or deletes them. */
 cJSON *edit_of_cutting(bool keeps_selected);
 
+/* True if a turntable's round has left the table out. */
+bool edits_keep_table_space(const Revision *revision);
+
 /* True if it changes only which points are selected. */
 bool edit_is_selection(const cJSON *edit);
 

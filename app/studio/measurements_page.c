@@ -60,7 +60,11 @@ static bool take_picture(Page *page, Viewer *viewer, const char *path, Error *er
     return taken;
 }
 
-/* Each number lies at its feature's centre, which may be out of sight. */
+static bool faces_away(const ViewCamera *camera, const PartFeature *feature) {
+    const Vec3d to_eye = vec3d_sub(pose_inverse(camera->view_from_world).translation, feature->center);
+    return feature->kind == FEATURE_PLANE && vec3d_dot(feature->axis, to_eye) < 0.0;
+}
+
 static void write_picture(FILE *out, const Page *page) {
     const Measurements *kept = page->state->measurements;
     fputs("<figure style=\"position:relative;margin-top:16px\">", out);
@@ -71,13 +75,20 @@ static void write_picture(FILE *out, const Page *page) {
         Vec2 at;
         if (view_project(&page->camera, kept->features[i].feature.center, &at)) {
             fprintf(out,
-                    "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%d\" color=\"#ffd24d\" stroke=\"#1c2330\"/>"
+                    "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%d\" color=\"%s\" stroke=\"#1c2330\"/>"
                     "<text x=\"%.0f\" y=\"%.0f\" dy=\"6\" text-anchor=\"middle\" "
                     "style=\"font-size:17px;fill:#1c2330\">%u</text>",
-                    at.x, at.y, MARKER_RADIUS, at.x, at.y, kept->features[i].number);
+                    at.x, at.y, MARKER_RADIUS,
+                    faces_away(&page->camera, &kept->features[i].feature) ? "#b8bec9" : "#ffd24d", at.x, at.y,
+                    kept->features[i].number);
         }
     }
     fputs("</svg></figure>\n", out);
+    if (kept->feature_count > 0) {
+        fputs("<p class=\"quiet\">Each number lies at its feature's centre, even behind the surface. Grey "
+              "ones are planes that face away.</p>\n",
+              out);
+    }
 }
 
 /* Empty for NaN, and with no minus before zero. */

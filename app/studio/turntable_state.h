@@ -15,6 +15,7 @@ typedef struct {
     /* The scans that have been placed since the last round that began a part. Some may have gone since. */
     uint32_t views[MAX_ALIGNED_VIEWS];
     int view_count;
+    bool has_both_sides;
     TableSpace space;
     char view_figures[MESSAGE_CAPACITY];
 } TurntableState;

@@ -189,7 +189,7 @@ static void measure_sigmas(Subject *subject, Sample *sample) {
 }
 
 static void measure_brightness(Subject *subject, Sample *sample) {
-    const uint32_t count = is_a_scan(subject) && subject->columns.colors && !subject->is_color_map
+    const uint32_t count = subject->has_camera_colors && subject->columns.colors && !subject->is_color_map
                                ? MIN(sample->count, MAX_LANDMARKS)
                                : 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -233,6 +233,7 @@ Subject *subject_create(Device *device, const ViewerItem *item, Error *error) {
     subject->copies.device = device;
     subject->is_color_map = cloud_column(cloud, &DEVIATION_COLUMN) != NULL;
     subject->columns = reachable_columns(subject, cloud);
+    subject->has_camera_colors = item->has_camera_colors || is_a_scan(subject);
     subject->point_count = cloud->count;
     subject->element_count = subject->columns.corners ? cloud->triangle_count : cloud->count;
     subject->origin = cloud->origin;

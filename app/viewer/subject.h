@@ -22,8 +22,9 @@ typedef struct {
     float sensor_distance; /* The median; 0 unless it is a scan. */
     float spacing;         /* Between neighbours, as seen from the sensor if it is a scan. */
     float sigma_low, sigma_high;
-    float brightness;  /* Of the brightest channel, in all but highlights; 0 unless it is a scan. */
-    bool is_color_map; /* Its colours stand for deviations, and are shown as they are. */
+    float brightness; /* Of the brightest channel, in all but highlights; 0 unless a camera gave it. */
+    bool has_camera_colors;
+    bool is_color_map;             /* Its colours stand for deviations, and are shown as they are. */
     Vec3 landmarks[MAX_LANDMARKS]; /* Points from all over it, but no strays. */
     uint32_t landmark_count;
     OctreeCells cells;

@@ -30,6 +30,7 @@ typedef struct {
     Pose world_from_cloud;
     Color tint;
     bool is_hidden;
+    bool has_camera_colors; /* It was fused from scans, so a dim exposure is made up for, as in a scan. */
     float voxel_size; /* If above 0, each point is the centre of a cube with this edge: an occupancy map. */
 } ViewerItem;
 

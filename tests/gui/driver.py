@@ -199,13 +199,13 @@ class Studio:
         self.type(text)
         self.press("Return")
 
-    def choose_file(self, title, path):
+    def choose_file(self, title, path, settles=True):
         """Answers the file dialog that is opening, be it Studio's own or that of Windows."""
         if not IS_WINDOWS:
             self.wait_for(title, lambda: self.shows(title) and self.items("File name", "focus"))
             self.settle()
             self.type(str(path))
-            self.press("Return")
+            self.press("Return", settles=settles)
             return
         dialog = self.find_window(title)
         self.xdotool("windowfocus", "--sync", dialog)

@@ -1,10 +1,8 @@
-"""An operator's whole job on the simulated casting, with still scans and by hand."""
+"""The simulated casting without a turntable: from still scans, and by hand."""
 
 import json
-import struct
 import unittest
 
-import numpy as np
 from driver import WindowTest
 
 CASTING_MM3 = 428_000
@@ -17,15 +15,7 @@ def use_small_simulator(folder):
     (folder / "home/preferences.json").write_text(json.dumps(preferences), encoding="utf-8")
 
 
-def stl_volume(path):
-    data = path.read_bytes()
-    facets = np.frombuffer(
-        data, [("corners", "<f4", (4, 3)), ("", "<u2")], struct.unpack_from("<I", data, 80)[0], 84
-    )
-    return np.linalg.det(facets["corners"][:, 1:].astype(float)).sum() / 6
-
-
-class WholeJob(WindowTest):
+class WholePart(WindowTest):
     def pick_a_point_on_each(self, studio):
         studio.click("Pick points…")
         studio.click_at(studio.place("3D view", 0.3, 0.5))
@@ -36,7 +26,7 @@ class WholeJob(WindowTest):
         self.assertFalse(studio.shows("^Point 1 on Scan 3$"))
         studio.press("Escape")
 
-    def test_scan_clean_align_fuse_measure_export_and_reopen(self):
+    def test_scan_clean_align_and_fuse(self):
         use_small_simulator(self.folder)
         studio = self.start("--device", "cpu")
         for _ in range(3):
@@ -56,14 +46,6 @@ class WholeJob(WindowTest):
         self.assertGreater(float(studio.read(r"^([\d.]+)% of the area$")[1]), 20)
         studio.click("Measure it")
         studio.read("Filled, not measured")
-        studio.use_file("ctrl+e", "Export Mesh 4", self.folder / "part.stl", "^Exported")
-        self.assertAlmostEqual(stl_volume(self.folder / "part.stl") / volume, 1, places=3)
-
-        studio.use_file("ctrl+s", "Save the project", self.folder / "job.nonius", "^Saved")
-        studio.kill()
-        studio = self.start("--device", "cpu", "job.nonius")
-        studio.click("Measure")
-        self.assertAlmostEqual(float(studio.read(r"^([\d.]+) mm³$")[1]), volume, delta=1)
 
     def test_a_handheld_run_joins_the_list(self):
         use_small_simulator(self.folder)

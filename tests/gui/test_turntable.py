@@ -1,4 +1,4 @@
-"""From a cancelled round, through calibrating the axis, to both sides joined, on the simulated table."""
+"""A round by hand that is cancelled, and an axis that outlasts a kill. test_job.py scans both sides."""
 
 import unittest
 
@@ -28,7 +28,7 @@ class TurntableSession(WindowTest):
         studio.press("ctrl+z")
         self.assertFalse(studio.shows("^View 1$"))
 
-    def test_calibrate_scan_turn_over_and_start_again(self):
+    def test_cancel_calibrate_and_start_again(self):
         studio = self.start("--device", "cpu")
         (self.folder / "scanner.yaml").write_text(SIMULATED, encoding="utf-8")
         studio.click("Scanner")
@@ -41,17 +41,9 @@ class TurntableSession(WindowTest):
         studio.fill("Board", "chess:5x4:22")
         studio.click("Calibrate the axis")
         self.assertLess(float(studio.read(r"clockwise seen from above, fit to ([\d.]+) mm")[1]), 0.2)
-        studio.click("Scan all round")
-        studio.read("^4 views overlap")
-        studio.click("Turn the part over, and scan")
-        self.assertLess(float(studio.read(r"^8 views overlap in \d+ pairs, to ([\d.]+) mm")[1]), 0.3)
-        studio.click("Go on to fuse…")
-        studio.read("8 scans")
 
         studio.kill()
         studio = self.start("--device", "cpu")
-        studio.read("^View 8$")
-        self.assertFalse(studio.shows("Cannot"))
         studio.click("Turntable…")
         studio.read("^Calibrated$")
 

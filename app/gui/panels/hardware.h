@@ -52,15 +52,28 @@ void draw_live_view(Gui *gui, Rect area);
 /* wizard.c */
 
 void open_wizard(Gui *gui);
+void capture_pose(Gui *gui);
+/* Captures and solves by itself, where that is due. Call it in every frame. */
+void follow_wizard(Gui *gui);
 void draw_wizard(Gui *gui, Rect *column);
+
+/* pose_watch.c */
+
+/* Captures a pose if the board has come to rest in a new place. */
+void watch_for_pose(Gui *gui);
 
 /* turntable_page.c */
 
-void draw_turntable_opener(Gui *gui, Rect heading_row);
-/* Opens the page when the operator is needed. Call it in every frame. */
+/* Cuts its button from the right of the row. */
+void draw_turntable_opener(Gui *gui, Rect *heading_row);
+/* Opens the page when the operator is needed, and chooses a round's views. Call it in every frame. */
 void follow_turntable(Gui *gui);
 void draw_turntable_page(Gui *gui, Rect *column);
 
 /* accuracy.c */
 
+/* The artefacts' sizes and the limits are the same every day, so they are kept from one start to the next.
+ * They are recalled only into a form that has none. */
+void recall_verify_limits(Gui *gui);
+void remember_verify_limits(Gui *gui);
 void draw_accuracy(Gui *gui, Rect *column);

@@ -14,7 +14,7 @@ void follow_live_view(Gui *gui) {
     HardwarePanels *panels = &gui->hardware;
     const bool starts_scanning =
         gui->command == &COMMANDS[DO_SCAN] || gui->command == &COMMANDS[DO_SCAN_CONTINUOUSLY];
-    if (gui->source.kind != SOURCE_SCANNER || (starts_scanning && !gui->state->scanner.calibration.is_open)) {
+    if (gui->source.kind != SOURCE_SCANNER || starts_scanning) {
         panels->live.is_on = false;
     }
     LiveChoice wanted = panels->live;

@@ -52,6 +52,8 @@ ScanSettings *shown_scan_settings(const Gui *gui);
 
 void draw_tools_panel(Gui *gui, Rect *column);
 void open_tool(Gui *gui, const Operation *operation);
+/* The one that is open, unless its form has a mistake. */
+void run_tool(Gui *gui);
 /* A report's text, or as much of it as is worth reading there. */
 void draw_lines(Rect *column, Ink ink, const char *report);
 /* Shows the result of a tool that has just finished. */

@@ -9,8 +9,8 @@ const char *const SOURCE_TITLES[] = {"Simulator", "Recording", "Scanner", NULL};
 static const char *const RESOLUTIONS[] = {"1.3 MP", "5 MP", NULL};
 static const Size SIZES[] = {{1280, 1024}, {2448, 2048}};
 
-static const char *const PATTERN_NAMES[] = {"Standard: 12 frames",   "Fast: 9 frames",  "Precise: 24 frames",
-                                            "Gray code and fringes", "Gray code alone", NULL};
+static const char *const PATTERN_NAMES[] = {"Standard: 12 frames", "Fast: 9 frames", "Precise: 24 frames",
+                                            "Gray code and fringes", "Gray code alone"};
 static const char *const PATTERN_SETS[] = {"70/64/59:4", "70/64/59:3", "70/64/59:8", "gray6+32:4", "gray10"};
 
 /* The useful part of a setting's range. Any value can still be typed. */
@@ -46,13 +46,18 @@ void apply_scan_settings(Gui *gui, bool amends) {
 }
 
 bool draw_patterns_row(Rect *column, char patterns[SETUP_WORD_CAPACITY]) {
-    int chosen = -1;
-    for (size_t i = 0; i < COUNT_OF(PATTERN_SETS); i++) {
-        chosen = strcmp(PATTERN_SETS[i], patterns) == 0 ? (int)i : chosen;
+    /* A set-up's file may name another set, which then ends the list. */
+    const int other = COUNT_OF(PATTERN_SETS);
+    const char *names[COUNT_OF(PATTERN_SETS) + 2] = {0};
+    int chosen = other;
+    for (int i = 0; i < other; i++) {
+        names[i] = PATTERN_NAMES[i];
+        chosen = strcmp(PATTERN_SETS[i], patterns) == 0 ? i : chosen;
     }
+    names[other] = chosen == other ? patterns : NULL;
     const Phrase help =
         phrase("What the projector shows. More frames take longer, and give less noise.\nNow %s.", patterns);
-    if (!dropdown(form_row(column, "Patterns", help.text), "Patterns", PATTERN_NAMES, &chosen)) {
+    if (!dropdown(form_row(column, "Patterns", help.text), "Patterns", names, &chosen) || chosen == other) {
         return false;
     }
     snprintf(patterns, SETUP_WORD_CAPACITY, "%s", PATTERN_SETS[chosen]);
@@ -192,10 +197,13 @@ void draw_scanner_panel(Gui *gui, Rect *column) {
         draw_rig_page(gui, column);
         return;
     }
+    Rect title = rect(column->x, column->y + GAP, column->width, ROW_HEIGHT);
     if (!gui->handheld.is_on) {
-        draw_turntable_opener(gui, rect(column->x, column->y + 4, column->width, ROW_HEIGHT - 4));
+        draw_turntable_opener(gui, &title);
     }
-    heading(column, "Source");
+    Rect beside = rect(column->x, column->y, title.width, column->height);
+    heading(&beside, "Source");
+    cut_top(column, beside.y - column->y);
     if (draw_handheld_switch(gui, column)) {
         draw_handheld_panel(gui, column);
         return;

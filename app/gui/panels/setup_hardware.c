@@ -222,7 +222,7 @@ bool draw_projector_rows(Gui *gui, Rect *column) {
     Rect timing = form_row(column, "Delay, gamma", "The projector's latency and gamma.");
     label(cut_left(&timing, (timing.width + GAP) / 2), FONT_SMALL, INK_TEXT,
           phrase("%.0f ms, %.2f", setup->latency_ms, setup->gamma).text);
-    if (shared_button(&timing, 1, "Measure", "Aim the scanner at something still first")) {
+    if (shared_button(&timing, 1, "Detect", "Aim the scanner at something still first")) {
         studio_measure_projector(gui->studio);
     }
     return has_changed;

@@ -29,9 +29,14 @@ static void draw_figure(Rect *row, float width, const char *value, const char *n
     label(cut_top(&area, 16), FONT_SMALL, INK_FAINT, name);
 }
 
+static Phrase phrase_rate(double rate) {
+    return rate >= 1e9   ? phrase("%s billion", phrase_amount(rate / 1e9).text)
+           : rate >= 1e6 ? phrase("%s million", phrase_amount(rate / 1e6).text)
+                         : phrase("%s thousand", phrase_amount(rate / 1e3).text);
+}
+
 static void draw_figures(const TimingReport *timing, Rect row) {
     const StageTimes *total = &timing->stages[timing->stage_count - 1];
-    const bool is_billions = timing->points_per_second >= 1e9;
     const bool has_link = isfinite(timing->upload_gb_per_s);
     const float width = MIN(row.width / (has_link ? 5 : 4), 170);
     draw_figure(&row, width, phrase("%s ms", phrase_amount(total->last_ms).text).text,
@@ -40,11 +45,8 @@ static void draw_figures(const TimingReport *timing, Rect row) {
     draw_figure(&row, width,
                 isfinite(total->median_ms) ? phrase("%s ms", phrase_amount(total->median_ms).text).text : "–",
                 "Median", "Of the recent scans, without the first.");
-    draw_figure(&row, width,
-                phrase("%s %s", phrase_amount(timing->points_per_second / (is_billions ? 1e9 : 1e6)).text,
-                       is_billions ? "billion" : "million")
-                    .text,
-                "Points a second", "The last scan's points, over its time.");
+    draw_figure(&row, width, phrase_rate(timing->points_per_second).text, "Points a second",
+                "The last scan's points, over its time.");
     if (has_link) {
         draw_figure(&row, width, phrase("%s GB/s", phrase_amount(timing->upload_gb_per_s).text).text,
                     phrase("Upload; link %s", phrase_amount(timing->link_gb_per_s).text).text,

@@ -1,12 +1,14 @@
 /* Lists the operation table, and makes a form for whichever is opened. */
 #include "app/gui/commands.h"
 #include "app/gui/panels/form.h"
+#include "app/gui/panels/hardware.h"
 #include "app/gui/panels/panels.h"
 #include "base/number.h"
 
 enum {
     TOOL_HEIGHT = 42,
     MAX_REPORT_LINES = 60,
+    SEEN_RESULT_HEIGHT = 160, /* So much of a new result is scrolled into view. */
 };
 
 static const struct {
@@ -52,11 +54,18 @@ static bool writes_own_output(const Operation *operation) {
     return operation->output == OUTPUT_OWN && operation->topic != TOPIC_MAPS;
 }
 
+static bool is_verify(const Operation *operation) {
+    return operation == operation_find("verify");
+}
+
 void open_tool(Gui *gui, const Operation *operation) {
     gui->tools.open = operation;
     gui->tools.input.text[0] = gui->tools.output.text[0] = 0;
     gui->tools.refusal.message[0] = 0;
     gui->draft.mistaken = NULL;
+    if (is_verify(operation)) {
+        recall_verify_limits(gui);
+    }
     for (const Parameter *parameter = operation->parameters; parameter && parameter->name; parameter++) {
         if (profile_has(gui->profile, operation, parameter)) {
             return;
@@ -105,7 +114,13 @@ static void take_output(void *gui, const char *path, int type) {
     ((Gui *)gui)->tools.output = path_join("", path);
 }
 
-static void ask_for_output(Gui *gui, const Operation *operation) {
+static void take_output_and_run(void *gui, const char *path, int type) {
+    take_output(gui, path, type);
+    run_tool(gui);
+}
+
+static void ask_for_output(Gui *gui, void (*take)(void *gui, const char *path, int type)) {
+    const Operation *operation = gui->tools.open;
     FileType *types = gui->tools.output_types;
     size_t count = 0;
     for (const char *const *format = operation->own_formats; format && *format && count < MAX_OUTPUT_TYPES;
@@ -113,8 +128,7 @@ static void ask_for_output(Gui *gui, const Operation *operation) {
         types[count++] = (FileType){*format, *format};
     }
     types[count] = (FileType){0};
-    ask_for_path(gui, PICK_NEW_FILE, "Name the output", count > 0 ? types : NULL, operation->name,
-                 take_output);
+    ask_for_path(gui, PICK_NEW_FILE, "Name the output", count > 0 ? types : NULL, operation->name, take);
 }
 
 static void draw_paths(Gui *gui, Rect *column, const Operation *operation) {
@@ -126,7 +140,7 @@ static void draw_paths(Gui *gui, Rect *column, const Operation *operation) {
     if (writes_own_output(operation) &&
         path_field(form_row(column, "Output", operation->output_name), "Output", &tools->output,
                    operation->output_is_optional ? "none" : "needed")) {
-        ask_for_output(gui, operation);
+        ask_for_output(gui, take_output);
     }
 }
 
@@ -151,12 +165,16 @@ static bool check_form(const Gui *gui, const Operation *operation, Error *error)
     return !operation->check || operation->check(settings, error);
 }
 
-static void run_tool(Gui *gui, const Operation *operation) {
+void run_tool(Gui *gui) {
     ToolsPanel *tools = &gui->tools;
+    const Operation *operation = tools->open;
     tools->refusal.message[0] = 0;
     if (!check_form(gui, operation, &tools->refusal)) {
         gui->draft.mistaken = NULL;
         return;
+    }
+    if (is_verify(operation)) {
+        remember_verify_limits(gui);
     }
     dismiss_notice(gui);
     tools->last_run = operation;
@@ -175,6 +193,7 @@ void follow_tool(Gui *gui) {
     const bool has_labels = scan && scan->cloud && cloud_column(scan->cloud, &LABEL_COLUMN);
     if (tools->is_running && studio_is_done(gui->studio, gui->state)) {
         tools->is_running = false;
+        tools->has_new_result = true;
         tools->last_run = gui->state->error_count == tools->errors_before ? tools->last_run : NULL;
         if (tools->last_run && tools->last_run->output == OUTPUT_CLOUD_OPTIONAL && has_labels) {
             view->style.coloring = COLOR_BY_CLUSTER;
@@ -223,12 +242,31 @@ static void draw_run_button(Gui *gui, Rect *column, const Operation *operation) 
     }
     ui_begin_disabled(lacks_scans);
     if (button(area, ICON_PLAY, text.text, LOOK_PRIMARY)) {
-        run_tool(gui, operation);
+        run_tool(gui);
     }
     ui_end_disabled();
     if (lacks_scans) {
         paragraph(column, FONT_SMALL, INK_FAINT, "Take a scan or open a file first.");
     }
+}
+
+static void draw_result(Gui *gui, Rect *column, const Operation *operation) {
+    ToolsPanel *tools = &gui->tools;
+    heading(column, "Result");
+    if (writes_own_output(operation) && !tools->output.text[0]) {
+        if (button(cut_top(column, ROW_HEIGHT), ICON_FILE,
+                   is_verify(operation) ? "Write the report…" : "Write to a file…", LOOK_PLAIN)) {
+            ask_for_output(gui, take_output_and_run);
+        }
+        cut_top(column, GAP);
+    }
+    const float top = column->y;
+    draw_lines(column, INK_TEXT, gui->state->report);
+    const float seen_to = MIN(column->y, top + SEEN_RESULT_HEIGHT);
+    if (tools->has_new_result && !ui_is_visible(rect(column->x, seen_to - 1, column->width, 1))) {
+        ui_scroll_to(seen_to + GAP);
+    }
+    tools->has_new_result = false;
 }
 
 static void draw_form(Gui *gui, Rect *column, const Operation *operation) {
@@ -253,8 +291,7 @@ static void draw_form(Gui *gui, Rect *column, const Operation *operation) {
     if (tools->refusal.message[0]) {
         paragraph(column, FONT_SMALL, INK_ERROR, without_dashes(tools->refusal.message).text);
     } else if (tools->last_run == operation && !tools->is_running && gui->state->report[0]) {
-        heading(column, "Result");
-        draw_lines(column, INK_TEXT, gui->state->report);
+        draw_result(gui, column, operation);
     }
 }
 

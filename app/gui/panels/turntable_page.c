@@ -6,18 +6,44 @@
 static const FileType TABLE_TYPES[] = {{"Turntable", ".yaml .yml"}, {0}};
 static const char *const STOPS_PREFERENCE = "turntable_stops";
 
-void draw_turntable_opener(Gui *gui, Rect heading_row) {
+void draw_turntable_opener(Gui *gui, Rect *heading_row) {
     const char *text = "Turntable…";
-    const Rect area = cut_right(&heading_row, button_width(ICON_REDO, text));
-    gui->turntable.is_open |= button(area, ICON_REDO, text, LOOK_QUIET);
+    const Rect area = rect_band(cut_right(heading_row, button_width(ICON_REDO, text)), ROW_HEIGHT - 4);
+    cut_right(heading_row, GAP);
+    gui->turntable.is_open |= button(area, ICON_REDO, text, LOOK_PLAIN);
     ui_tooltip(area, "Scan a part all round, by hand or with a motor");
 }
 
+static int count_views(const StudioState *state) {
+    int count = 0;
+    for (int i = 0; i < state->turntable.view_count; i++) {
+        count += state_find_scan(state, state->turntable.views[i]) != NULL;
+    }
+    return count;
+}
+
+static void choose_views(Gui *gui) {
+    const TurntableState *state = &gui->state->turntable;
+    gui->chosen_count = 0;
+    for (int i = 0; i < state->view_count; i++) {
+        if (state_find_scan(gui->state, state->views[i])) {
+            choose_scan(gui, state->views[i], true);
+        }
+    }
+}
+
 void follow_turntable(Gui *gui) {
-    if (gui->state->turntable.request[0]) {
+    const TurntableState *state = &gui->state->turntable;
+    if (state->request[0]) {
         gui->side_tab = SIDE_SCANNER;
         gui->turntable.is_open = true;
     }
+    /* Each new scan is the chosen one, but after a round that is all of them. */
+    if (gui->turntable.was_running && !state->is_running && state->view_count > 0 &&
+        is_chosen(gui, state->views[state->view_count - 1])) {
+        choose_views(gui);
+    }
+    gui->turntable.was_running = state->is_running;
 }
 
 static bool draw_motor(Gui *gui, Rect *column, TableDrive *drive) {
@@ -151,30 +177,13 @@ static void scan_round(Gui *gui, double stops, bool turns_over) {
     gui->picture.choice.kind = PICTURE_NONE;
     dismiss_notice(gui);
     studio_scan_round(gui->studio, (uint32_t)stops, turns_over);
-}
-
-static bool has_views(const StudioState *state) {
-    for (int i = 0; i < state->turntable.view_count; i++) {
-        if (state_find_scan(state, state->turntable.views[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void go_to_fuse(Gui *gui) {
-    const TurntableState *state = &gui->state->turntable;
-    gui->chosen_count = 0;
-    for (int i = 0; i < state->view_count; i++) {
-        if (state_find_scan(gui->state, state->views[i])) {
-            choose_scan(gui, state->views[i], true);
-        }
-    }
-    show_part_panel(gui);
+    gui->viewport.fits_when_done = true;
 }
 
 static void draw_round(Gui *gui, Rect *column) {
-    const bool is_begun = has_views(gui->state);
+    const int views = count_views(gui->state);
+    const bool is_begun = views > 0;
+    const bool is_whole = is_begun && gui->state->turntable.has_both_sides;
     double stops = studio_preference(gui->studio, STOPS_PREFERENCE, USUAL_TABLE_STOPS);
     heading(column, "All round");
     const bool has_changed = number_row(
@@ -189,13 +198,16 @@ static void draw_round(Gui *gui, Rect *column) {
     }
     cut_top(column, GAP);
     ui_begin_disabled(!is_begun);
-    if (button(cut_top(column, ROW_HEIGHT + 4), ICON_REDO, "Turn the part over, and scan", LOOK_PLAIN)) {
+    if (button(cut_top(column, ROW_HEIGHT + 4), ICON_REDO, "Turn the part over, and scan",
+               is_begun && !is_whole ? LOOK_PRIMARY : LOOK_PLAIN)) {
         scan_round(gui, stops, true);
     }
     cut_top(column, GAP);
-    if (button(cut_top(column, ROW_HEIGHT + 4), ICON_CUBE, "Go on to fuse…",
-               is_begun ? LOOK_PRIMARY : LOOK_PLAIN)) {
-        go_to_fuse(gui);
+    if (button(cut_top(column, ROW_HEIGHT + 4), ICON_CUBE,
+               is_begun ? phrase("Fuse %d views", views).text : "Fuse",
+               is_whole ? LOOK_PRIMARY : LOOK_PLAIN)) {
+        choose_views(gui);
+        fuse_scans(gui);
     }
     ui_end_disabled();
     if (is_begun) {

@@ -72,6 +72,7 @@ static void gather_items(Gui *gui) {
                                      : scan->world_from_cloud;
         item->tint = scan->tint;
         item->is_hidden = scan->is_hidden;
+        item->has_camera_colors = scan->is_in_mm;
         item->voxel_size = scan->voxel_size;
     }
 }
@@ -112,6 +113,15 @@ static void render(Gui *gui) {
     }
 }
 
+static bool is_loading_visible_scan(const Gui *gui) {
+    for (int i = 0; gui->state->activity[0] && i < gui->state->scan_count; i++) {
+        if (!gui->state->scans[i].is_hidden && !gui->state->scans[i].cloud) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void draw_failure(Gui *gui, Rect area) {
     ui_fill(area, INK_FIELD, 0);
     draw_placeholder(gui, area, "The 3D view has stopped",
@@ -145,8 +155,12 @@ void draw_viewport(Gui *gui, Rect area) {
         (uint32_t)CLAMP(roundf(rect_right(area) * scale) - roundf(area.x * scale), 1, MAX_VIEWER_SIDE);
     view->camera.height =
         (uint32_t)CLAMP(roundf(rect_bottom(area) * scale) - roundf(area.y * scale), 1, MAX_VIEWER_SIDE);
+    if (view->fits_when_done && studio_is_done(gui->studio, gui->state)) {
+        view->fits_when_done = false;
+        view->needs_fit = true;
+    }
     if (view->needs_fit) {
-        view->needs_fit = !viewer_fit(view->viewer, &view->camera);
+        view->needs_fit = !viewer_fit(view->viewer, &view->camera) || is_loading_visible_scan(gui);
     }
     viewport_follow_mouse(gui);
     follow_scanner(gui);

@@ -23,8 +23,29 @@ void open_wizard(Gui *gui) {
     const char *usual = setup_is_simulated(&gui->source.scanner) ? "chess:9x6:15" : "chess:11x8:15";
     dismiss_notice(gui);
     gui->hardware.chosen_pose = 0;
+    gui->hardware.watch = (PoseWatch){0};
     studio_begin_calibration(gui->studio, last->columns > 0 ? board_name(last).text : usual);
     show_cameras(gui);
+}
+
+void capture_pose(Gui *gui) {
+    dismiss_notice(gui);
+    studio_capture_pose(gui->studio);
+    show_cameras(gui);
+}
+
+void follow_wizard(Gui *gui) {
+    HardwarePanels *panels = &gui->hardware;
+    const CalibrationState *state = &gui->state->scanner.calibration;
+    const int poses = state->is_open ? state->pose_count : 0;
+    if (poses > panels->known_poses && state->advice.is_enough) {
+        panels->watch.is_on = false;
+        studio_solve_calibration(gui->studio, panels->refines_board);
+    }
+    panels->known_poses = poses;
+    if (state->is_open) {
+        watch_for_pose(gui);
+    }
 }
 
 static void take_board(void *context, const char *path, int type) {
@@ -82,11 +103,16 @@ static void draw_poses_step(Gui *gui, Rect *column, const CalibrationState *stat
     if (!state->is_solved) {
         draw_exposure_rows(gui, column);
     }
-    if (step_button(column, ICON_CAMERA, "Capture pose", !state->advice.is_enough && !state->is_solved)) {
-        dismiss_notice(gui);
-        studio_capture_pose(gui->studio);
+    if (toggle(
+            form_row(column, "Hands-free",
+                     "Captures a pose whenever the board has rested for a second in a new place, until there "
+                     "are enough. Stand the board on something."),
+            "Hands-free", &gui->hardware.watch.is_on)) {
         show_cameras(gui);
     }
+    command_button(gui, cut_top(column, ROW_HEIGHT + 4), DO_CAPTURE_POSE, "Capture pose",
+                   state->advice.is_enough || state->is_solved ? LOOK_PLAIN : LOOK_PRIMARY);
+    cut_top(column, GAP);
     Rect row = cut_top(column, ROW_HEIGHT);
     ui_begin_disabled(state->pose_count == 0);
     if (icon_button(cut_right(&row, ROW_HEIGHT), ICON_UNDO, "Drop the last pose", LOOK_QUIET)) {

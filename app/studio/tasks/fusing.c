@@ -90,6 +90,19 @@ static bool fuse_one(Worker *worker, const Entry *entry, const FuseSettings *set
     return done && worker_extract(worker, tsdf, settings, surface, warnings, error);
 }
 
+/* "Mesh 1", or the first number after it that is free. */
+static void name_last(ScanList *list, const char *stem) {
+    Entry *last = &list->entries[list->count - 1];
+    bool is_taken = true;
+    for (int number = 1; is_taken; number++) {
+        snprintf(last->name, sizeof last->name, "%s %d", stem, number);
+        is_taken = false;
+        for (const Entry *other = list->entries; other < last; other++) {
+            is_taken |= strcmp(other->name, last->name) == 0;
+        }
+    }
+}
+
 /* It joins the list as any file does; then that step gets the rest. */
 bool worker_add_surface(Worker *worker, Cloud *surface, const NewSurface *about, Error *error) {
     FuseOutcome outcome = {.views = about->views,
@@ -116,7 +129,7 @@ bool worker_add_surface(Worker *worker, Cloud *surface, const NewSurface *about,
     for (Entry *source = list.entries; source < entry; source++) {
         source->is_hidden |= task_names(about->sources, source);
     }
-    snprintf(entry->name, sizeof entry->name, "%s %u", about->stem, entry->id);
+    name_last(&list, about->stem);
     entry->tint = PLAIN_TINT;
     entry->world_from_cloud = about->world_from_surface;
     entry->revision->origin->is_simulated = about->is_simulated;

@@ -136,6 +136,11 @@ void studio_keep_selected(Studio *studio, ScanIds scans) {
  * table along its x. */
 static bool remove_table(Worker *worker, const Task *task, Entry *entry, Error *error) {
     (void)task;
+    /* A flat of the part might pass for another. */
+    if (edits_keep_table_space(entry->revision)) {
+        worker_tell(worker, SEVERITY_NOTE, "The turntable is left out of %s already", entry->name);
+        return true;
+    }
     AlignView *view = worker_sample(worker, entry, error);
     if (!view) {
         return false;

@@ -17,8 +17,20 @@ static Entry *find_entry(ScanList *list, uint32_t id) {
     return &list->entries[scan_list_find(list, id) - list->entries];
 }
 
-/* Until they are joined, the two sides would be drawn through each other. */
-static bool hide_earlier(Round *round, bool is_hidden, Error *error) {
+/* Other scans, and the part's first side until it is joined, would be drawn through the new views. */
+static bool hide_all_but_newest(Round *round, Error *error) {
+    ScanList list;
+    if (!scan_list_copy(&list, history_current(&round->worker->history), error)) {
+        return false;
+    }
+    for (int i = 0; i < list.count - 1; i++) {
+        list.entries[i].is_hidden = true;
+    }
+    worker_commit(round->worker, &list, "Scan", true);
+    return true;
+}
+
+static bool show_earlier(Round *round, Error *error) {
     ScanList list;
     if (round->earlier_count == 0) {
         return true;
@@ -27,7 +39,7 @@ static bool hide_earlier(Round *round, bool is_hidden, Error *error) {
         return false;
     }
     for (int i = 0; i < round->earlier_count; i++) {
-        find_entry(&list, round->scans[i])->is_hidden = is_hidden;
+        find_entry(&list, round->scans[i])->is_hidden = false;
     }
     worker_commit(round->worker, &list, "Scan", true);
     return true;
@@ -67,7 +79,7 @@ static bool scan_stop(Round *round, Source *source, double degrees, Error *error
     const bool is_first = round->count == round->earlier_count;
     round->scans[round->count++] = entry->id;
     return space_learn(&round->finder, &entry->revision->result->cloud, error) &&
-           (!is_first || hide_earlier(round, true, error)) &&
+           (!is_first || hide_all_but_newest(round, error)) &&
            (!round->finder.is_known || crop_and_pose(round, degrees, error));
 }
 
@@ -84,8 +96,7 @@ static bool scan_stops(Round *round, TableBench *bench, int stops, Error *error)
                FAIL_IN(error, "stop %d of %d", stop + 1, stops);
     }
     turntable_close(turntable);
-    return (round->count == round->earlier_count || hide_earlier(round, false, done ? error : &(Error){0})) &&
-           done;
+    return (round->count == round->earlier_count || show_earlier(round, done ? error : &(Error){0})) && done;
 }
 
 static bool sample(Round *round, int index, TableViews *views, Error *error) {
@@ -110,6 +121,7 @@ static void show_outcome(const Round *round, const TableFit *placement, Report *
     TurntableState *state = &round->worker->state.turntable;
     memcpy(state->views, round->scans, sizeof state->views);
     state->view_count = round->count;
+    state->has_both_sides = round->earlier_count > 0;
     state->space = round->finder.space;
     report_placement(report, placement, round->count);
     snprintf(state->view_figures, sizeof state->view_figures, "%s", report->text ? report->text : "");

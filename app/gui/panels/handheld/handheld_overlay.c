@@ -23,7 +23,7 @@ static void add_item(Viewport *view, GrowingCloud grown, Color tint, bool is_hid
     if (grown.cloud) {
         view->item_scans[view->item_count] = 0;
         view->items[view->item_count++] =
-            (ViewerItem){grown.cloud, grown.version, WORLD_FROM_HANDHELD, tint, is_hidden, 0};
+            (ViewerItem){grown.cloud, grown.version, WORLD_FROM_HANDHELD, tint, .is_hidden = is_hidden};
     }
 }
 

@@ -205,6 +205,7 @@ void draw_features_page(Gui *gui, Rect *column) {
     draw_fitting(gui, column);
     if (kept->feature_count > 0) {
         draw_pairs(gui, column, kept);
+        draw_square_button(gui, column);
         draw_feature_list(gui, column, kept);
     }
 }

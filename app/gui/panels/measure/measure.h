@@ -30,6 +30,10 @@ Phrase size_feature(const PartFeature *feature);
 /* The distance, the angle, or both. */
 Phrase phrase_relation(const Gui *gui, const PartFeature *first, const PartFeature *second);
 
+/* squaring.c */
+
+void draw_square_button(Gui *gui, Rect *column);
+
 /* section_page.c */
 
 void draw_section_page(Gui *gui, Rect *column);
