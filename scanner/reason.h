@@ -1,7 +1,7 @@
 /* Why a pixel has no point. */
 #pragma once
 
-#include "base/portable.h"
+#include "gpu/block.h"
 
 /* The values are stored in files. */
 typedef enum {
@@ -29,4 +29,12 @@ PORTABLE uint32_t reason_of(float value) {
 
 PORTABLE bool is_undecided(float value) {
     return float_bits(value) == float_bits(missing(REASON_UNDECIDED));
+}
+
+PORTABLE bool any_undecided(const float *values, int32_t count) {
+    uint32_t undecided = 0;
+    FOR_LANES (i, count) {
+        undecided += is_undecided(values[i]);
+    }
+    return undecided > 0;
 }

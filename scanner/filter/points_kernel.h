@@ -74,18 +74,6 @@ PORTABLE OrientedPoint make_point(const PointArgs *args, int32_t x, int32_t y) {
     return point;
 }
 
-PORTABLE void write_point(const PointArgs *args, int32_t x, int32_t y) {
-    const OrientedPoint point = make_point(args, x, y);
-    Vec3 *position = &args->positions[y * args->width + x];
-    Vec3 *normal = &args->normals[y * args->width + x];
-    position->x = point.position.x;
-    position->y = point.position.y;
-    position->z = point.position.z;
-    normal->x = point.normal.x;
-    normal->y = point.normal.y;
-    normal->z = point.normal.z;
-}
-
 /* Takes back a point that was written. */
 PORTABLE void erase_point(const PointArgs *args, int32_t pixel) {
     args->positions[pixel] = args->normals[pixel] = vec3(NAN, NAN, NAN);

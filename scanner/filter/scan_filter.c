@@ -6,6 +6,45 @@
 #include "scanner/filter/points_kernel.h"
 #include "scanner/filter/smooth_kernel.h"
 
+enum {
+    RUN = 128
+};
+
+typedef struct {
+    float x[RUN], y[RUN], z[RUN];
+} VectorRun;
+
+PORTABLE void set_vector(VectorRun *run, int32_t i, Vec3 vector) {
+    run->x[i] = vector.x;
+    run->y[i] = vector.y;
+    run->z[i] = vector.z;
+}
+
+/* In a loop of its own this compiles to shuffles; within make_point's, to a store for each number. */
+PORTABLE void interleave(Vec3 *to, const VectorRun *run, int32_t count) {
+    FOR_LANES (i, count) {
+        to[i].x = run->x[i];
+        to[i].y = run->y[i];
+        to[i].z = run->z[i];
+    }
+}
+
+PORTABLE void write_row(const PointArgs *args, uint32_t y) {
+    for (int32_t first = 0; first < args->width; first += RUN) {
+        const int32_t count = MIN(args->width - first, RUN);
+        VectorRun positions;
+        VectorRun normals;
+        FOR_LANES (i, count) {
+            const OrientedPoint point = make_point(args, first + i, (int32_t)y);
+            set_vector(&positions, i, point.position);
+            set_vector(&normals, i, point.normal);
+        }
+        const int32_t pixel = (int32_t)y * args->width + first;
+        interleave(&args->positions[pixel], &positions, count);
+        interleave(&args->normals[pixel], &normals, count);
+    }
+}
+
 PIXEL_KERNEL(scan_filter, link_pixel, LinkArgs)
 KERNEL(scan_filter, find_runs, IslandArgs)
 KERNEL(scan_filter, seed_runs, IslandArgs)
@@ -13,7 +52,7 @@ KERNEL(scan_filter, join_runs, IslandArgs)
 KERNEL(scan_filter, measure_runs, IslandArgs)
 KERNEL(scan_filter, drop_islands, IslandArgs)
 PIXEL_KERNEL(scan_filter, smooth_pixel, SmoothArgs)
-PIXEL_KERNEL(scan_filter, write_point, PointArgs)
+ROW_KERNEL(scan_filter, write_point, PointArgs, write_row)
 
 const ColumnType REASON_COLUMN = {"reason", SCALAR_U8, 1};
 

@@ -63,27 +63,38 @@ typedef struct {
     int32_t corner;
 } Cell;
 
-PORTABLE Cell sample_cell(const EpipolarView *view, float max_step, Vec2 pixel) {
+/* Where the cell lies; its columns are yet to be read. */
+PORTABLE Cell locate_cell(const EpipolarView *view, Vec2 pixel) {
     const float last_x = (float)(view->width - 2);
     const float last_y = (float)(view->height - 2);
     const int32_t x = (int32_t)CLAMP(pixel.x, 0.0f, last_x);
     const int32_t y = (int32_t)CLAMP(pixel.y, 0.0f, last_y);
-    Cell cell;
-    cell.corner = y * view->width + x;
-    cell.fraction = vec2(pixel.x - (float)x, pixel.y - (float)y);
-    const float *upper = view->map.columns;
-    const float *lower = view->map.columns + view->width;
-    const float top_step = upper[cell.corner + 1] - upper[cell.corner];
-    const float bottom_step = lower[cell.corner + 1] - lower[cell.corner];
-    const float left_step = lower[cell.corner] - upper[cell.corner];
+    const Cell cell = {NAN, vec2(0.0f, 0.0f), vec2(pixel.x - (float)x, pixel.y - (float)y),
+                       y * view->width + x};
+    return cell;
+}
+
+/* `upper` and `lower` are the columns of its two rows, left and right. */
+PORTABLE Cell interpolate_cell(Cell cell, float max_step, Vec2 upper, Vec2 lower) {
+    const float top_step = upper.y - upper.x;
+    const float bottom_step = lower.y - lower.x;
+    const float left_step = lower.x - upper.x;
     const float twist = bottom_step - top_step;
     cell.gradient = vec2(top_step + 0.5f * twist, left_step + 0.5f * twist);
     const float change = cell.fraction.x * top_step + cell.fraction.y * (left_step + cell.fraction.x * twist);
     const bool is_whole = fabsf(cell.gradient.x) + fabsf(cell.gradient.y) + fabsf(twist) <= max_step;
     const bool is_in_image =
         (fabsf(cell.fraction.x - 0.5f) <= 1.0f) & (fabsf(cell.fraction.y - 0.5f) <= 1.0f);
-    cell.column = upper[cell.corner] + ((is_whole & is_in_image) ? change : NAN);
+    cell.column = upper.x + ((is_whole & is_in_image) ? change : NAN);
     return cell;
+}
+
+PORTABLE Cell sample_cell(const EpipolarView *view, float max_step, Vec2 pixel) {
+    const Cell cell = locate_cell(view, pixel);
+    const float *upper = view->map.columns;
+    const float *lower = view->map.columns + view->width;
+    return interpolate_cell(cell, max_step, vec2(upper[cell.corner], upper[cell.corner + 1]),
+                            vec2(lower[cell.corner], lower[cell.corner + 1]));
 }
 
 typedef struct {
@@ -114,21 +125,34 @@ PORTABLE void note_crossings(const IndexGrid *grid, IndexShared *shared, int32_t
     }
 }
 
-/* Columns need not grow along a line, so the index holds when near and far surfaces change places. */
-PORTABLE void index_line(const IndexArgs *args, IndexShared *shared, uint32_t line) {
-    const float same_place_samples = 2.0f; /* Noise can make a line cross a column thrice in one place. */
-    const EpipolarView *view = &args->view;
-    const IndexGrid *grid = &args->grid;
-    const float across = grid->first_across + (float)line / grid->lines_per_across;
-    const float max_step = max_column_step(view);
+PORTABLE float line_across(const IndexGrid *grid, uint32_t line) {
+    return grid->first_across + (float)line / grid->lines_per_across;
+}
+
+PORTABLE float column_in_bins(const IndexGrid *grid, float column) {
+    return (column - grid->first_column) * grid->bins_per_column;
+}
+
+PORTABLE void clear_crossings(const IndexGrid *grid, IndexShared *shared) {
     FOR_BLOCK_LANES (bin, grid->bins) {
         shared->first[bin] = float_bits(NAN);
         shared->last[bin] = 0;
     }
+}
+
+PORTABLE void sample_line(const IndexArgs *args, IndexShared *shared, float across, float max_step) {
+    const EpipolarView *view = &args->view;
     FOR_BLOCK_LANES (sample, view->samples) {
         const Cell cell = sample_cell(view, max_step, pixel_on_line(view, across, (float)sample));
-        shared->bins[sample] = (cell.column - grid->first_column) * grid->bins_per_column;
+        shared->bins[sample] = column_in_bins(&args->grid, cell.column);
     }
+}
+
+/* Columns need not grow along a line, so the index holds when near and far surfaces change places. */
+PORTABLE void index_samples(const IndexArgs *args, IndexShared *shared, uint32_t line, float max_step) {
+    const float same_place_samples = 2.0f; /* Noise can make a line cross a column thrice in one place. */
+    const EpipolarView *view = &args->view;
+    const IndexGrid *grid = &args->grid;
     FOR_BLOCK (sample, view->samples - 1) {
         note_crossings(grid, shared, sample, LINE_SPACING_PX * max_step * grid->bins_per_column);
     }

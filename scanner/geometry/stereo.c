@@ -2,19 +2,36 @@
 #include "scanner/geometry/stereo.h"
 
 #include "gpu/kernel.h"
-#include "scanner/geometry/stereo_kernel.h"
+#include "scanner/geometry/stereo_runs.h"
 
 #include <stdlib.h>
 
-/* match_pixel for a row: the quick path vectorises on its own. */
-PORTABLE void match_row(const StereoArgs *args, uint32_t y) {
-    const float max_step = max_column_step(&args->second);
-    FOR_LANES (x, args->surface.width) {
-        match_quickly(args, max_step, x, (int32_t)y);
+PORTABLE void index_line(const IndexArgs *args, IndexShared *shared, uint32_t line) {
+    const float across = line_across(&args->grid, line);
+    const float max_step = max_column_step(&args->view);
+    clear_crossings(&args->grid, shared);
+    for (int32_t first = 0; first < args->view.samples; first += RUN) {
+        sample_run(args, across, max_step, first, MIN(args->view.samples - first, RUN), shared->bins);
     }
-    for (int32_t x = 0; x < args->surface.width; x++) {
-        if (needs_care(args, x, (int32_t)y)) {
-            match_carefully(args, max_step, x, (int32_t)y);
+    index_samples(args, shared, line, max_step);
+}
+
+PORTABLE void match_row(const StereoArgs *args, uint32_t row) {
+    const int32_t y = (int32_t)row;
+    const float max_step = max_column_step(&args->second);
+    for (int32_t first = 0; first < args->width; first += RUN) {
+        const int32_t count = MIN(args->width - first, RUN);
+        if (dismiss_empty_run(args, first, count, y)) {
+            continue;
+        }
+        match_run(args, max_step, first, count, y);
+        if (!any_undecided(&args->surface.inverse_depths[y * args->surface.pitch + first], count)) {
+            continue;
+        }
+        for (int32_t x = first; x < first + count; x++) {
+            if (needs_care(args, x, y)) {
+                match_carefully(args, max_step, x, y);
+            }
         }
     }
 }

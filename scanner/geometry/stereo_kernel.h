@@ -56,13 +56,13 @@ PORTABLE Query make_query(const StereoArgs *args, int32_t x, int32_t y) {
     return query;
 }
 
-PORTABLE Depth depth_of_match(const StereoArgs *args, const Query *query, const Cell *cell, float sample,
-                              float samples_per_column) {
+PORTABLE Depth depth_of_match(const StereoArgs *args, const Query *query, const Cell *cell,
+                              float cell_variance, float sample, float samples_per_column) {
     const EpipolarView *second = &args->second;
     /* Interpolating averages the second camera's noise. */
     const float kept = (1.0f - 2.0f * cell->fraction.x * (1.0f - cell->fraction.x)) *
                        (1.0f - 2.0f * cell->fraction.y * (1.0f - cell->fraction.y));
-    const float variance = query->variance + kept * second->map.variances[cell->corner];
+    const float variance = query->variance + kept * cell_variance;
     const float disparity = query->along - (second->first_along + sample * second->along_per_sample);
     const Depth depth = {
         disparity * query->inverse_depth_per_disparity,
@@ -72,10 +72,12 @@ PORTABLE Depth depth_of_match(const StereoArgs *args, const Query *query, const 
     return depth;
 }
 
-/* A column that the first camera sees twice on one line could be matched with the wrong one of the two. */
-PORTABLE bool is_seen_twice(const StereoArgs *args, const Query *query) {
-    return args->first_crossings[query->line * args->grid.bins + query->bin + (query->bin_fraction > 0.5f)] ==
-           INFINITY;
+PORTABLE int32_t index_entry(const StereoArgs *args, const Query *query) {
+    return query->line * args->grid.bins + query->bin;
+}
+
+PORTABLE int32_t nearest_entry(const StereoArgs *args, const Query *query) {
+    return index_entry(args, query) + (query->bin_fraction > 0.5f);
 }
 
 /* The crossing to one side of the column, on one of the two lines around the pixel; the likeliest first. */
@@ -88,27 +90,50 @@ PORTABLE float nearby_crossing(const StereoArgs *args, const Query *query, int32
     return is_number(nearer) ? nearer : farther;
 }
 
-/* Enough wherever the surface is smooth for a pixel or two around. */
-PORTABLE void match_quickly(const StereoArgs *args, float max_step, int32_t x, int32_t y) {
-    const float max_correction_samples = 0.4f;
-    const Query query = make_query(args, x, y);
-    const int32_t entry = query.line * args->grid.bins + query.bin;
-    const float before = args->second.crossings[entry];
-    const float samples_per_bin = args->second.crossings[entry + 1] - before;
-    const float samples_per_column = samples_per_bin * args->grid.bins_per_column;
-    const float guess = before + query.bin_fraction * samples_per_bin;
-    const Cell cell = sample_cell(&args->second, max_step, pixel_on_line(&args->second, query.across, guess));
-    const float correction = (query.column - cell.column) * samples_per_column;
+/* `crossings` are the second camera's, at the pixel's entry of the index and at the next. */
+PORTABLE float guess_sample(Vec2 crossings, float bin_fraction) {
+    return crossings.x + bin_fraction * (crossings.y - crossings.x);
+}
 
-    Depth depth = depth_of_match(args, &query, &cell, guess + correction, samples_per_column);
+/* What the quick path reads from scattered places. */
+typedef struct {
+    Vec2 crossings;
+    float first_crossing; /* The first camera's, at the nearest entry. */
+    Cell cell;            /* At the guess. */
+    float cell_variance;
+} Lookups;
+
+PORTABLE Depth correct_guess(const StereoArgs *args, const Query *query, const Lookups *found) {
+    const float max_correction_samples = 0.4f;
+    const Cell *cell = &found->cell;
+    const float samples_per_column = (found->crossings.y - found->crossings.x) * args->grid.bins_per_column;
+    const float correction = (query->column - cell->column) * samples_per_column;
+    const float sample = guess_sample(found->crossings, query->bin_fraction) + correction;
+
+    Depth depth = depth_of_match(args, query, cell, found->cell_variance, sample, samples_per_column);
     /* Two entries on either side of a shadow have no slope in common with the cell. */
     const float pixels_crossed =
-        fabsf(samples_per_column) * (fabsf(cell.gradient.x) + fabsf(cell.gradient.y));
+        fabsf(samples_per_column) * (fabsf(cell->gradient.x) + fabsf(cell->gradient.y));
     const bool is_settled = (fabsf(correction) <= max_correction_samples) & (pixels_crossed < 4.0f);
     depth.inverse_depth = is_settled ? depth.inverse_depth : missing(REASON_UNDECIDED);
-    depth.inverse_depth = is_seen_twice(args, &query) ? missing(REASON_AMBIGUOUS) : depth.inverse_depth;
-    depth.inverse_depth = is_number(query.column) ? depth.inverse_depth : query.column;
-    store_depth(&args->surface, args->limits, x, y, depth);
+    /* A column that the first camera sees twice on one line could be matched with the wrong one. */
+    depth.inverse_depth = found->first_crossing == INFINITY ? missing(REASON_AMBIGUOUS) : depth.inverse_depth;
+    depth.inverse_depth = is_number(query->column) ? depth.inverse_depth : query->column;
+    return depth;
+}
+
+/* Enough wherever the surface is smooth for a pixel or two around. */
+PORTABLE void match_quickly(const StereoArgs *args, float max_step, int32_t x, int32_t y) {
+    const EpipolarView *second = &args->second;
+    const Query query = make_query(args, x, y);
+    const int32_t entry = index_entry(args, &query);
+    Lookups found;
+    found.crossings = vec2(second->crossings[entry], second->crossings[entry + 1]);
+    const float guess = guess_sample(found.crossings, query.bin_fraction);
+    found.cell = sample_cell(second, max_step, pixel_on_line(second, query.across, guess));
+    found.cell_variance = second->map.variances[found.cell.corner];
+    found.first_crossing = args->first_crossings[nearest_entry(args, &query)];
+    store_depth(&args->surface, args->limits, x, y, correct_guess(args, &query, &found));
 }
 
 /* Newton's method from a guess. At the edge of a surface it may end a little outside the last whole cell. */
@@ -136,7 +161,8 @@ PORTABLE Depth refine_match(const StereoArgs *args, const Query *query, float ma
         const float reach_px = MAX(fabsf(cell.fraction.x + step * direction.x - 0.5f),
                                    fabsf(cell.fraction.y + step * direction.y - 0.5f));
         if (reach_px <= edge_px) {
-            depth = depth_of_match(args, query, &cell, sample + offset + step, samples_per_column);
+            depth = depth_of_match(args, query, &cell, second->map.variances[cell.corner],
+                                   sample + offset + step, samples_per_column);
         }
         if (reach_px <= inside_px) {
             break;
