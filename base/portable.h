@@ -15,6 +15,7 @@
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 #define UNROLL_ON_GPU UNROLL            /* Keeps arrays in registers. */
 #define UNROLL_BY_4 _Pragma("unroll 4") /* Keeps four loads in flight. */
+#define UNROLL_BY_3_ON_CPU DO_NOT_UNROLL
 #else
 #define PORTABLE static inline __attribute__((always_inline))
 #if defined(__SANITIZE_ADDRESS__) || defined(__clang__) /* clang builds only the fuzzers. */
@@ -25,6 +26,8 @@
 #define DO_NOT_UNROLL _Pragma("GCC unroll 1")
 #define UNROLL_ON_GPU
 #define UNROLL_BY_4
+#define UNROLL_BY_3_ON_CPU \
+    _Pragma("GCC unroll 3") /* A loop that vanishes lets the one around it vectorise. */
 #endif
 
 /* For structs that cross to the GPU: both compilers must lay them out alike. */

@@ -6,14 +6,23 @@
 #include "scanner/decode/merge_kernel.h"
 #include "scanner/decode/stripes_kernel.h"
 #include "scanner/decode/survey.h"
+#include "scanner/decode/undecided_batch.h"
 
 /* The CPU reads the caller's frames, which have no padding: a last, partial strip is moved back to overlap
  * the one before. */
 PORTABLE void decode_span(const DecodeArgs *args, uint32_t frequencies, uint32_t begin, uint32_t end) {
     const uint32_t pixels = args->view.pixels;
     end = end == pixels / STRIP ? divide_up(pixels, STRIP) : end;
+    UndecidedBatch batch = {0};
     for (uint32_t strip = begin; strip < end; strip++) {
-        decode_strip(args, frequencies, MIN(strip * STRIP, pixels - STRIP));
+        const uint32_t first = MIN(strip * STRIP, pixels - STRIP);
+        decode_strip(args, frequencies, first);
+        if (frequencies > 0) {
+            collect_undecided(&batch, args->map, first);
+            while (batch.size >= (strip + 1 < end ? STRIP : 1)) {
+                decode_batch(args, frequencies, &batch);
+            }
+        }
     }
 }
 

@@ -12,7 +12,7 @@
         }                                                                           \
     }                                                                               \
     PORTABLE void undecided_##frequencies(const DecodeArgs *args, uint32_t pixel) { \
-        decode_undecided(args, frequencies, pixel);                                 \
+        decode_undecided(args, frequencies, pixel, args->map.variances[pixel]);     \
     }                                                                               \
     CUDA_DEFERRED_ENTRY(undecided_##frequencies, DecodeArgs)
 FOR_EACH_FREQUENCY_COUNT(DECODE_ENTRY)

@@ -217,31 +217,27 @@ PORTABLE void store_brightness(const DecodeArgs *args, uint32_t first, float lev
     store_strip_bytes(args->brightness + first, level);
 }
 
-/* The pixel has left its centre in place of its variance. */
-PORTABLE void decode_undecided(const DecodeArgs *args, uint32_t count, uint32_t pixel) {
-    const PixelColumn result = decode_carefully(args, count, pixel, args->map.variances[pixel]);
+/* decode_fringes leaves `centre_px` in place of the pixel's variance. */
+PORTABLE void decode_undecided(const DecodeArgs *args, uint32_t count, uint32_t pixel, float centre_px) {
+    const PixelColumn result = decode_carefully(args, count, pixel, centre_px);
     args->map.columns[pixel] = result.column;
     args->map.variances[pixel] = result.variance;
 }
 
-PORTABLE void pass_on_undecided(const DecodeArgs *args, uint32_t count, uint32_t first,
-                                const float columns[STRIP]) {
-    uint32_t undecided = 0;
-    FOR_LANES (i, STRIP) {
-        undecided += is_undecided(columns[i]);
-    }
-    if (undecided == 0) {
+/* The CPU finds them in the map instead: see undecided_batch.h. */
+PORTABLE void defer_undecided(const DecodeArgs *args, uint32_t first, const float columns[STRIP]) {
+#ifdef __CUDACC__
+    if (!any_undecided(columns, STRIP)) {
         return;
     }
     for (uint32_t i = 0; i < STRIP; i++) {
         if (is_undecided(columns[i])) {
-#ifdef __CUDACC__
             defer(&args->deferred, first + i);
-#else
-            decode_undecided(args, count, first + i);
-#endif
         }
     }
+#else
+    (void)args, (void)first, (void)columns;
+#endif
 }
 
 PORTABLE void decode_fringes(const DecodeArgs *args, uint32_t count, uint32_t first) {
@@ -259,7 +255,7 @@ PORTABLE void decode_fringes(const DecodeArgs *args, uint32_t count, uint32_t fi
     }
     store_strip(args->map.columns + first, columns);
     store_strip(args->map.variances + first, variances);
-    pass_on_undecided(args, count, first, columns);
+    defer_undecided(args, first, columns);
 }
 
 PORTABLE void decode_gray_alone(const DecodeArgs *args, uint32_t first) {

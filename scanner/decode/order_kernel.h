@@ -146,7 +146,7 @@ PORTABLE OrderChoice compare_orders(const Code *code, uint32_t count, const Phas
     /* Unrolled, the first two steps are constants. All of them would be too much code for a GPU to fetch. */
     const uint32_t unrolled = neighbour_count(MIN(count, 2));
     const uint32_t rounds = neighbour_count(count) / unrolled;
-    DO_NOT_UNROLL
+    UNROLL_BY_3_ON_CPU
     for (uint32_t rest = 0; rest < rounds; rest++) {
         UNROLL
         for (uint32_t first = 0; first < unrolled; first++) {
