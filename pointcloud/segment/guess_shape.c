@@ -12,24 +12,29 @@ uint32_t points_per_guess(ShapeKind kind) {
     return kind == SHAPE_PLANE ? 3 : kind == SHAPE_SPHERE ? 4 : 2;
 }
 
+/* `first` itself if all lie at its place. Less 1, the bits of the squares order as they do, but with 0 last;
+ * and a choice between integers needs no branch. */
+static uint32_t nearest_of_draws(const Cloud *sample, uint32_t first, uint32_t draws, Random *random) {
+    const Vec3 *positions = cloud_positions(sample);
+    uint32_t nearest = first;
+    uint32_t least_rank = float_bits(INFINITY) - 1;
+    for (uint32_t draw = 0; draw < draws; draw++) {
+        const uint32_t candidate = random_below(random, sample->count);
+        const Vec3 offset = vec3_sub(positions[candidate], positions[first]);
+        const uint32_t rank = float_bits(vec3_dot(offset, offset)) - 1;
+        nearest = rank < least_rank ? candidate : nearest;
+        least_rank = MIN(rank, least_rank);
+    }
+    return nearest;
+}
+
 /* Points near the first are likelier to share its shape, which finds a small one in a large scene; far ones
  * fix a shape better. Each guess tries another balance. */
 static void draw_points(const Cloud *sample, uint32_t wanted, Random *random, uint32_t *drawn) {
-    const Vec3 *positions = cloud_positions(sample);
     const uint32_t draws = 1U << 2 * random_below(random, LOCALITIES);
     drawn[0] = random_below(random, sample->count);
     for (uint32_t k = 1; k < wanted; k++) {
-        drawn[k] = drawn[0];
-        float nearest2 = INFINITY;
-        for (uint32_t draw = 0; draw < draws; draw++) {
-            const uint32_t candidate = random_below(random, sample->count);
-            const Vec3 offset = vec3_sub(positions[candidate], positions[drawn[0]]);
-            const float distance2 = vec3_dot(offset, offset);
-            if (distance2 > 0.0f && distance2 < nearest2) {
-                nearest2 = distance2;
-                drawn[k] = candidate;
-            }
-        }
+        drawn[k] = nearest_of_draws(sample, drawn[0], draws, random);
     }
 }
 

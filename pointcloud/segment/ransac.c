@@ -89,9 +89,8 @@ ShapeFit ransac(Device *device, const Cloud *sample, const SegmentSettings *sett
         .kind = settings->kind,
     };
     args.blocks = upload_blocks(&scratch, sample, args.block_count);
-    const DevicePoints points = {
-        device, scratch_upload(&scratch, cloud_positions(sample), sample->count * sizeof(Vec3)),
-        sample->count};
+    /* A step on the sample is over on the host before a GPU has answered. */
+    const DevicePoints points = {sample->device, cloud_positions(sample), sample->count};
     for (int round = 0;
          args.blocks && !has_looked_enough(round, settings->kind, score_to_beat / sample->count); round++) {
         const ShapeFit guess = play_round(device, args, sample, settings, random);

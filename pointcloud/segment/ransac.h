@@ -1,4 +1,4 @@
-/* RANSAC with local optimisation, on a sample of a cloud: the host guesses and the device counts. */
+/* RANSAC with local optimisation, on a sample of a cloud: the host guesses and refines; the device counts. */
 #pragma once
 
 #include "base/random.h"

@@ -9,7 +9,56 @@
  * inliers' scatter. */
 static const double LEAST_GAIN = 1e-10;
 
-KERNEL(refine_shape, sum_inliers, ShapeSumArgs)
+static_assert(STRIPE_LENGTH == 64, "a stripe's inliers are the bits of a word");
+
+/* sum_inliers for all stripes of a tile. Finding the inliers first vectorises, and leaves no branch on each
+ * point to mispredict. */
+PORTABLE void sum_tile(const ShapeSumArgs *args, ShapeKind kind, uint32_t tile) {
+    const Vec3 *points = args->positions + (size_t)tile * STRIPE_TILE;
+    const uint32_t count = MIN(args->count - tile * STRIPE_TILE, STRIPE_TILE);
+    const uint32_t rows = divide_up(count, STRIPE_STEP);
+    Shape shape = args->shape;
+    shape.kind = kind; /* Now a constant. */
+    double distances[STRIPE_TILE];
+    FOR_LANES (i, count) {
+        distances[i] = shape_distance(&shape, vec3(points[i].x, points[i].y, points[i].z));
+    }
+    for (uint32_t i = count; i < rows * STRIPE_STEP; i++) {
+        distances[i] = NAN;
+    }
+    uint64_t inliers[STRIPE_STEP] = {0};
+    for (size_t row = 0; row < rows; row++) {
+        const uint64_t bit = 1ULL << row;
+        FOR_FEW_LANES (stripe, STRIPE_STEP) {
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): every row was filled above.
+            const bool is_inlier = fabs(distances[row * STRIPE_STEP + stripe]) <= args->threshold;
+            inliers[stripe] |= bit & -(uint64_t)is_inlier;
+        }
+    }
+    for (uint32_t stripe = 0; stripe < STRIPE_STEP; stripe++) {
+        ShapeSums sums = {0};
+        for (uint64_t left = inliers[stripe]; left; left &= left - 1) {
+            const uint32_t i = (uint32_t)__builtin_ctzll(left) * STRIPE_STEP + stripe;
+            add_inlier(&sums, &shape, in_shape_frame(args, points[i]), distances[i]);
+        }
+        args->sums[(size_t)tile * STRIPE_STEP + stripe] = sums;
+    }
+}
+
+PORTABLE void sum_tiles(const ShapeSumArgs *args, uint32_t begin, uint32_t end) {
+    for (uint32_t tile = begin; tile < end; tile++) {
+        if (args->shape.kind == SHAPE_PLANE) {
+            sum_tile(args, SHAPE_PLANE, tile);
+        } else if (args->shape.kind == SHAPE_SPHERE) {
+            sum_tile(args, SHAPE_SPHERE, tile);
+        } else {
+            sum_tile(args, SHAPE_CYLINDER, tile);
+        }
+    }
+}
+
+SPAN_KERNEL(refine_shape, sum_on_cpu, ShapeSumArgs, sum_tiles)
+GPU_KERNEL(refine_shape, sum_inliers, ShapeSumArgs)
 
 double fit_score(const ShapeFit *fit, double threshold) {
     return fit->inliers - fit->squared_error / (threshold * threshold);
@@ -35,11 +84,10 @@ static ShapeSums sum_over_inliers(DevicePoints points, const Shape *shape, doubl
         .threshold = threshold,
         .count = points.count,
     };
-    /* Waking the CPU's threads takes longer than one tile. */
-    if (!device_is_cuda(points.device) && points.count <= STRIPE_TILE && args.sums) {
-        sum_inliers_baseline(&args, 0, stripes);
-    } else {
+    if (device_is_cuda(points.device)) {
         LAUNCH(sum_inliers, points.device, stripes, &args);
+    } else {
+        LAUNCH(sum_on_cpu, points.device, stripes / STRIPE_STEP, &args);
     }
     double totals[sizeof(ShapeSums) / sizeof(double)];
     sum_rows(points.device, (const double *)args.sums, stripes, COUNT_OF(totals), totals);

@@ -66,14 +66,17 @@ PORTABLE void add_inlier(ShapeSums *sums, const Shape *shape, Vec3d q, double di
     sums->squared_error += distance * distance;
 }
 
+PORTABLE Vec3d in_shape_frame(const ShapeSumArgs *args, Vec3 point) {
+    return mat3d_apply(args->frame, vec3d_sub(vec3_widen(point), args->shape.center));
+}
+
 PORTABLE void sum_inliers(const ShapeSumArgs *args, uint32_t stripe) {
     ShapeSums sums = {{0}, {0}, {0, 0, 0}, 0, 0};
     for (uint32_t i = stripe_first(stripe); i < stripe_end(stripe, args->count); i += STRIPE_STEP) {
         const Vec3 point = args->positions[i];
         const double distance = shape_distance(&args->shape, point);
         if (fabs(distance) <= args->threshold) {
-            const Vec3d q = mat3d_apply(args->frame, vec3d_sub(vec3_widen(point), args->shape.center));
-            add_inlier(&sums, &args->shape, q, distance);
+            add_inlier(&sums, &args->shape, in_shape_frame(args, point), distance);
         }
     }
     args->sums[stripe] = sums;
