@@ -1,5 +1,8 @@
 #include "pointcloud/search.h"
 #include "app/job.h"
+#include "base/number.h"
+
+#include <stdlib.h>
 
 enum {
     MAX_REPORTED_POINTS = 20000000 /* A report takes up to 200 bytes for each. */
@@ -42,9 +45,24 @@ static const void *fetch(Job *job, Scratch *host, const void *from, size_t bytes
     return copy;
 }
 
-/* Indices are below MAX_POINTS, so they fit an int. */
+/* As ready-made text: a JSON node for each number would take longer than the search. NULL without memory. */
 static cJSON *json_indices(const uint32_t *indices, uint32_t count) {
-    return cJSON_CreateIntArray((const int *)indices, (int)count);
+    char *list = malloc(count * sizeof "4294967295" + NUMBER_CAPACITY);
+    if (!list) {
+        return NULL;
+    }
+    char *text = list;
+    *text++ = '[';
+    for (uint32_t i = 0; i < count; i++) {
+        if (i > 0) {
+            *text++ = ',';
+        }
+        text = number_format_unsigned(text, indices[i]);
+    }
+    memcpy(text, "]", sizeof "]");
+    cJSON *json = cJSON_CreateRaw(list);
+    free(list);
+    return json;
 }
 
 static void print_nearest(Report *report, NearestPoints nearest, uint32_t query_count) {
