@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/process.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -50,13 +52,39 @@ bool file_read(const char *path, uint64_t limit, Bytes *bytes, Error *error) {
     return read;
 }
 
+#define ASIDE_PREFIX ".nonius-"
+
 Path path_aside(const char *path) {
     static atomic_uint serial;
-    char name[64];
+    char name[80];
     /* A process id comes round again, and may find what a killed process left under it. */
-    snprintf(name, sizeof name, ".nonius-%u-%u-%.0f.part", platform_process_id(),
-             atomic_fetch_add(&serial, 1), 1e3 * platform_clock_ms());
+    snprintf(name, sizeof name, ASIDE_PREFIX "%08" PRIx32 "-%u-%u-%.0f.part", process_realm(),
+             platform_process_id(), atomic_fetch_add(&serial, 1), 1e3 * platform_clock_ms());
     return path_join(path_folder(path).text, name);
+}
+
+typedef struct {
+    Path folder;
+    char prefix[32]; /* Of the names that this realm's processes make. */
+} Sweep;
+
+static bool remove_if_abandoned(void *context, const char *name) {
+    const Sweep *sweep = context;
+    const size_t length = strlen(sweep->prefix);
+    if (strncmp(name, sweep->prefix, length) == 0 && !strstr(name, SPARED_ENDING) &&
+        process_has_ended((unsigned)strtoul(name + length, NULL, 10))) {
+        file_remove_tree(path_join(sweep->folder.text, name).text);
+    }
+    return true;
+}
+
+void file_clear_abandoned(const char *path) {
+    Sweep sweep = {.folder = path_folder(path)};
+    snprintf(sweep.prefix, sizeof sweep.prefix, ASIDE_PREFIX "%08" PRIx32 "-", process_realm());
+    /* A folder that is itself aside has one owner, who may put thousands of files in it. */
+    if (!strstr(sweep.folder.text, sweep.prefix)) {
+        platform_list_folder(sweep.folder.text[0] ? sweep.folder.text : ".", remove_if_abandoned, &sweep);
+    }
 }
 
 bool output_open(Output *output, const char *path, Error *error) {
@@ -64,6 +92,7 @@ bool output_open(Output *output, const char *path, Error *error) {
     if (platform_file_status(path).kind == FILE_FOLDER) {
         return FAIL(error, "cannot write %s: it is a folder", path);
     }
+    file_clear_abandoned(path);
     output->path = path_join("", path);
     output->aside = path_aside(path);
     output->stream = platform_open(output->aside.text, "w+b");

@@ -38,5 +38,10 @@ bool file_write(const char *path, const void *data, size_t size, Error *error);
 /* A new hidden name in the folder of `path`, for work that will be renamed to it. */
 Path path_aside(const char *path);
 
+/* Removes what killed processes of this computer left aside in the folder of `path`, unless its name ends in
+ * SPARED_ENDING. output_open does so. */
+#define SPARED_ENDING ".kept.part"
+void file_clear_abandoned(const char *path);
+
 /* Removes a file, or a folder with all in it. Follows no links. */
 void file_remove_tree(const char *path);

@@ -10,6 +10,8 @@
 
 /* Its first line is "nonius-output VERSION COMMAND"; each other is "CRC-32 PATH". */
 static const char MANIFEST[] = ".nonius-output";
+/* Holds the older result while the newer moves in. If that is cut short, it stays until the next has. */
+static const char FORMER[] = ".nonius-former.part";
 
 enum {
     MANIFEST_VERSION = 1,
@@ -130,7 +132,8 @@ static bool write_manifest(const OutputFolder *folder, Error *error) {
     return output_close(&output, listed, error);
 }
 
-bool output_folder_open(OutputFolder *folder, const char *path, const char *command, Error *error) {
+static bool open_folder(OutputFolder *folder, const char *path, const char *command, const char *ending,
+                        Error *error) {
     *folder = (OutputFolder){.path = path_join("", path), .command = command};
     char *text = folder->path.text;
     for (size_t end = strlen(text); end > 1 && path_is_separator(text[end - 1]) && text[end - 2] != ':';) {
@@ -145,22 +148,52 @@ bool output_folder_open(OutputFolder *folder, const char *path, const char *comm
         return false;
     }
     /* An existing folder is kept and refilled: it may be a link, a mount point or open in a window. */
-    folder->aside = path_aside(folder->existed ? path_join(text, MANIFEST).text : text);
+    const Path aside = path_aside(folder->existed ? path_join(text, MANIFEST).text : text);
+    const int stem = (int)(strlen(aside.text) - strlen(".part"));
+    snprintf(folder->aside.text, sizeof folder->aside.text, "%.*s%s", stem, aside.text, ending);
+    file_clear_abandoned(folder->aside.text);
     return platform_create_folder(folder->aside.text) ||
            FAIL(error, "cannot write %s: %s", text,
                 errno == ENOENT ? "the folder above it does not exist" : strerror(errno));
+}
+
+bool output_folder_open(OutputFolder *folder, const char *path, const char *command, Error *error) {
+    return open_folder(folder, path, command, ".part", error);
+}
+
+bool output_folder_open_precious(OutputFolder *folder, const char *path, const char *command, Error *error) {
+    return open_folder(folder, path, command, SPARED_ENDING, error);
 }
 
 static bool move_entry(const char *from, const char *to, const char *name) {
     return platform_rename(path_join(from, name).text, path_join(to, name).text);
 }
 
+/* The manifest comes first and goes last, so a folder that a kill left half filled may still be replaced. */
+typedef enum {
+    MOVE_IN,
+    MOVE_OUT,
+} Direction;
+
+static void place_manifest(Names *names, Direction direction) {
+    for (size_t i = 0; i < names->count; i++) {
+        if (strcmp(names->items[i], MANIFEST) == 0) {
+            char **place = &names->items[direction == MOVE_IN ? 0 : names->count - 1];
+            char *manifest = names->items[i];
+            names->items[i] = *place;
+            *place = manifest;
+            return;
+        }
+    }
+}
+
 /* Moves all but work in progress, or else nothing. */
-static bool move_content(const char *from, const char *to, Error *error) {
+static bool move_content(const char *from, const char *to, Direction direction, Error *error) {
     Names names;
     if (!names_in_folder(from, &names, error)) {
         return false;
     }
+    place_manifest(&names, direction);
     size_t done = 0;
     for (; done < names.count; done++) {
         const char *name = names.items[done];
@@ -179,16 +212,18 @@ static bool move_content(const char *from, const char *to, Error *error) {
 
 static bool refill(const OutputFolder *folder, Error *error) {
     const char *path = folder->path.text;
-    const Path old = path_aside(folder->aside.text);
+    const Path old = path_join(path, FORMER);
+    file_remove_tree(old.text);
     if (!platform_create_folder(old.text)) {
         return FAIL(error, "cannot write %s: %s", path, strerror(errno));
     }
-    if (move_content(path, old.text, error) && move_content(folder->aside.text, path, error)) {
+    if (move_content(path, old.text, MOVE_OUT, error) &&
+        move_content(folder->aside.text, path, MOVE_IN, error)) {
         file_remove_tree(old.text);
         return true;
     }
     Error ignored;
-    move_content(old.text, path, &ignored);
+    move_content(old.text, path, MOVE_IN, &ignored);
     platform_remove(old.text);
     return FAIL_IN(error, "cannot replace %s", path);
 }
@@ -202,8 +237,21 @@ static bool put_in_place(const OutputFolder *folder, Error *error) {
            FAIL(error, "cannot write %s: %s", folder->path.text, strerror(errno));
 }
 
+/* The user knows the folder by its own name. */
+static void name_destination(const OutputFolder *folder, Error *error) {
+    const Error said = *error;
+    const char *aside = strstr(said.message, folder->aside.text);
+    if (aside) {
+        error_set(error, said.kind, "%.*s%s%s", (int)(aside - said.message), said.message, folder->path.text,
+                  aside + strlen(folder->aside.text));
+    }
+}
+
 bool output_folder_close(OutputFolder *folder, bool complete, Error *error) {
     const bool placed = complete && write_manifest(folder, error) && put_in_place(folder, error);
     file_remove_tree(folder->aside.text);
+    if (!placed) {
+        name_destination(folder, error);
+    }
     return placed;
 }

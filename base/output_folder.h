@@ -15,6 +15,9 @@ typedef struct {
 /* Refuses a folder that holds anything but unchanged files from an earlier run of `command`. */
 bool output_folder_open(OutputFolder *folder, const char *path, const char *command, Error *error);
 
-/* If `complete`, puts the content of `aside` in its place; otherwise removes it, returns false and leaves
- * the error as it is, like output_close. */
+/* The same for a recording that cannot be taken again: what a kill leaves in `aside` is never cleared. */
+bool output_folder_open_precious(OutputFolder *folder, const char *path, const char *command, Error *error);
+
+/* If `complete`, puts the content of `aside` in its place; otherwise removes it, returns false and keeps
+ * the error, in which `aside` is then called by the folder's own name. */
 bool output_folder_close(OutputFolder *folder, bool complete, Error *error);

@@ -186,7 +186,7 @@ static bool run_source(Job *job, const Settings *settings, HandheldSource *sourc
 /* A recording that has shots is kept even if the run fails: they cannot be taken again. */
 static bool run_recorded(Job *job, const Settings *settings, Error *error) {
     OutputFolder folder;
-    if (settings->record && !output_folder_open(&folder, settings->record, "handheld", error)) {
+    if (settings->record && !output_folder_open_precious(&folder, settings->record, "handheld", error)) {
         return false;
     }
     HandheldSource source = {0};

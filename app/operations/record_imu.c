@@ -35,7 +35,7 @@ static bool run(Job *job, const void *untyped, Error *error) {
     ScannerSetup setup;
     OutputFolder folder;
     if (!job_read_setup(job, &setup, error) || !job_choose_device(job, 0.0, 0.0, error) ||
-        !output_folder_open(&folder, job->request->output, "record-imu", error)) {
+        !output_folder_open_precious(&folder, job->request->output, "record-imu", error)) {
         return false;
     }
     SensorCount count = {0};

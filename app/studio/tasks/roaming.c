@@ -92,7 +92,8 @@ static void close_roaming(Worker *worker, Roaming *roaming) {
 
 static bool begin(Worker *worker, Roaming *roaming, Error *error) {
     const char *folder = roaming->choice.record_to.text;
-    roaming->has_folder = folder[0] && output_folder_open(&roaming->folder, folder, "handheld", error);
+    roaming->has_folder =
+        folder[0] && output_folder_open_precious(&roaming->folder, folder, "handheld", error);
     if ((folder[0] && !roaming->has_folder) || !open_source(worker, roaming, error) ||
         (folder[0] && !handheld_record(&roaming->source, roaming->folder.aside.text, error))) {
         return false;
