@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define IS_INSTRUMENTED
+#endif
+
 /* Always inlined, so that a body takes on the instruction set of the loop that calls it. */
 #ifdef __CUDACC__
 #define PORTABLE static __device__ __forceinline__
@@ -18,7 +22,7 @@
 #define UNROLL_BY_3_ON_CPU DO_NOT_UNROLL
 #else
 #define PORTABLE static inline __attribute__((always_inline))
-#if defined(__SANITIZE_ADDRESS__) || defined(__clang__) /* clang builds only the fuzzers. */
+#if defined(IS_INSTRUMENTED) || defined(__clang__) /* clang builds only the fuzzers. */
 #define UNROLL /* Unrolled and instrumented, the decoder would take minutes to compile. */
 #else
 #define UNROLL _Pragma("GCC unroll 64")

@@ -2,6 +2,7 @@
 
 option(NONIUS_WERROR "Treat warnings as errors" OFF)
 option(NONIUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NONIUS_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -20,6 +21,10 @@ endif()
 if(NONIUS_SANITIZE)
     add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(NONIUS_SANITIZE_THREADS)
+    add_compile_options(-O1 -g1 -fsanitize=thread)
+    add_link_options(-fsanitize=thread)
 endif()
 if(NONIUS_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)

@@ -77,13 +77,13 @@ void device_launch_blocks(Device *device, const Kernel *kernel, uint32_t blocks,
 
 /* The CPU runs `span(args, begin, end)`, a PORTABLE function, compiled for baseline and for AVX2. A file
  * whose kernels gain from AVX-512 defines WIDE_KERNELS before its includes. */
-#if defined(WIDE_KERNELS) && !defined(__SANITIZE_ADDRESS__)
+#if defined(WIDE_KERNELS) && !defined(IS_INSTRUMENTED)
 #define SPAN_KERNEL(module, name, Args, span)              \
     SPAN_VARIANT(, name##_baseline, Args, span)            \
     SPAN_VARIANT(TARGET_AVX2, name##_avx2, Args, span)     \
     SPAN_VARIANT(TARGET_AVX512, name##_avx512, Args, span) \
     KERNEL_RECORD(module, name, Args, name##_baseline, name##_avx2, name##_avx512)
-#elif !defined(__SANITIZE_ADDRESS__)
+#elif !defined(IS_INSTRUMENTED)
 #define SPAN_KERNEL(module, name, Args, span)          \
     SPAN_VARIANT(, name##_baseline, Args, span)        \
     SPAN_VARIANT(TARGET_AVX2, name##_avx2, Args, span) \

@@ -99,7 +99,7 @@ if(TARGET nonius-studio)
     endif()
 endif()
 
-if(NOT NONIUS_SANITIZE)
+if(NOT NONIUS_SANITIZE AND NOT NONIUS_SANITIZE_THREADS)
     set(NONIUS_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has Open3D and OpenCV")
     if(CMAKE_CROSSCOMPILING)
         set(scripts gui/test_workflow.py installer/test_setup_win32.py)
@@ -110,6 +110,11 @@ if(NOT NONIUS_SANITIZE)
     foreach(source IN LISTS scripts)
         add_test_of(${source} ${NONIUS_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${source} --verbose)
     endforeach()
+endif()
+
+if(NOT WIN32)
+    add_executable(soak EXCLUDE_FROM_ALL bench/soak.c)
+    target_link_libraries(soak PRIVATE nonius_app)
 endif()
 
 # Compiled here for the warnings and the linter. tests/installer builds them as a user would.

@@ -95,7 +95,7 @@ void fake_gige_require(void) {
 static void paint(void *buffer, void *context, uint32_t exposure_us, uint32_t gain, uint32_t format) {
     (void)exposure_us, (void)gain, (void)format;
     FakeGige *camera = context;
-    const uint32_t index = camera->sent++;
+    const uint32_t index = camera->sent;
     const Image *frame = &camera->frames[index % camera->frame_count];
     const size_t size = (size_t)aravis.get_width(buffer) * (size_t)aravis.get_height(buffer);
     memcpy(aravis.get_data(buffer, NULL), frame->pixels, MIN(size, image_bytes(frame)));
@@ -103,6 +103,7 @@ static void paint(void *buffer, void *context, uint32_t exposure_us, uint32_t ga
     const bool is_lossy =
         since % camera->frame_count == 0 && since / camera->frame_count < camera->lossy_frames;
     aravis.set(camera->server, "gvsp-lost-ratio", is_lossy ? 0.1 : 0.0, NULL);
+    camera->sent++; /* Last, so that whoever reads it may then change the frames. */
 }
 
 void fake_gige_start(FakeGige *camera) {

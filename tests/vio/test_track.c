@@ -59,7 +59,7 @@ static bool sound_pose(void *context, int64_t time_ns, Pose *pose) {
 
 /* The other tests reach the same code, in a fraction of the time. */
 static void skip_if_sanitised(void) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef IS_INSTRUMENTED
     test_skip("too slow under the sanitisers");
 #endif
 }

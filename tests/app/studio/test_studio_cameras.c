@@ -175,6 +175,7 @@ static FakeGige fakes[MAX_CAMERAS];
 
 static void serve_by_gige(const Capture *capture) {
     for (int camera = 0; camera < MAX_CAMERAS; camera++) {
+        (void)atomic_load(&fakes[camera].sent); /* The camera's thread is done with the older frames. */
         for (uint32_t i = 0; i < capture_frame_count(capture); i++) {
             served[camera][i] = capture->frames[camera][i].image;
         }

@@ -17,7 +17,7 @@ static int unplug(void **state) {
 
 /* Also writes the cloud that these frames give without cameras, and the set-up. */
 static void plug_in(const char *size) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef IS_INSTRUMENTED
     test_skip("megapixel scans take too long under the sanitisers");
 #endif
     fake_gige_require();
