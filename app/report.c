@@ -1,5 +1,7 @@
 #include "app/report.h"
 
+#include "base/printable.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +70,11 @@ char *report_to_json(Report *report, const Error *error) {
     if (error) {
         report_set(report, "error", cJSON_CreateString(error->message));
     }
-    return cJSON_PrintUnformatted(report->fields);
+    char *text = cJSON_PrintUnformatted(report->fields);
+    if (text) {
+        make_printable(text);
+    }
+    return text;
 }
 
 cJSON *json_vector(Vec3d vector) {

@@ -132,6 +132,14 @@ static void json_is_one_object_whatever_the_outcome(void **state) {
     expect_json(NONIUS("bench", "--device=cpu", "--save-inputs", beyond_reach.text, "--json"), EXIT_FAILED);
 }
 
+/* A spreadsheet's plain CSV is in the system's code page. */
+static void json_is_utf8_whatever_a_file_holds(void **state) {
+    (void)state;
+    const Run run = NONIUS("info", test_write_text("a.csv", "x;y;z;H\xF6he;Maß\n1;2;3;4;5\n").text, "--json");
+    assert_ran(run);
+    assert_contains(run.out, "\"H?he\",\"Maß\"");
+}
+
 static void a_report_that_cannot_be_written_is_a_failure(void **state) {
     (void)state;
     FILE *read_only = platform_open(test_write_text("out", "").text, "rb");
@@ -207,6 +215,7 @@ int main(void) {
         cmocka_unit_test(the_overview_and_the_reference_list_every_command),
         cmocka_unit_test(wrong_usage_exits_with_2_and_points_to_the_help),
         cmocka_unit_test(json_is_one_object_whatever_the_outcome),
+        cmocka_unit_test(json_is_utf8_whatever_a_file_holds),
         cmocka_unit_test(a_report_that_cannot_be_written_is_a_failure),
         cmocka_unit_test(wildcards_that_the_shell_left_are_expanded),
         cmocka_unit_test(any_words_parse_or_are_wrong_usage),
