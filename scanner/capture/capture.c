@@ -153,7 +153,9 @@ bool capture_read_uncalibrated(const char *path, Capture *capture, Error *error)
     capture->sequence = description.sequence;
     capture->exposure_count = description.exposure_count;
     capture->camera_count = (int)description.cameras.count;
-    const bool read = frames_read(path_folder(file.text).text, &description.cameras, capture, error);
+    /* A calibration has many captures, so the message must say which. */
+    const bool read = frames_read(path_folder(file.text).text, &description.cameras, capture, error) ||
+                      FAIL_IN(error, "%s", path);
     description_free(&description);
     if (!read) {
         capture_free(capture);

@@ -86,6 +86,8 @@ static void mistakes_are_named(void **state) {
         NONIUS("simulate", "--scene", "plane", "--rig", "mono", "--size", "32x32", "-o", scan.text);
     assert_ran(run);
     check_refusal(REFUSED(BOARD, scan.text), 1, "both axes");
+    assert_true(platform_remove(test_path("scan/camera/00.png").text));
+    check_refusal(REFUSED(BOARD, scan.text), 1, "scan: \"camera/*.png\" matches 11 images");
     check_refusal(REFUSED(BOARD, "--images", test_path("s*/*/0?.png").text, "--images", "missing"), 1,
                   "missing");
 }
