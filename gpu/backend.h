@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/kernel.h"
+#include "gpu/pace.h"
 #include "gpu/pool.h"
 
 typedef enum {
@@ -40,12 +41,14 @@ struct Device {
     const Backend *backend;
     void *state; /* The back end's own. */
     DeviceInfo info;
+    bool has_watchdog; /* The system resets the GPU if a launch takes too long. */
     Error error;
     bool can_recover; /* From that error. */
     bool (*should_stop)(void *context);
     void *stop_context;
     Pool pool;
     Stream stream;
+    Pacing pacing; /* Of the launch in hand. */
     Mark marks[MAX_MARKS];
     int mark_count;
     bool stages_are_muted;

@@ -12,6 +12,7 @@
 
 enum {
     ALIGNMENT = 256,       /* As on the GPU. */
+    MAX_SPAN_ITEMS = 8192, /* A stop is noticed between spans. */
     SPANS_PER_THREAD = 16, /* Enough to even out items of uneven cost. */
 };
 
@@ -75,7 +76,8 @@ static void cpu_launch(Device *device, const Kernel *kernel, LaunchShape shape, 
                       : device->info.has_avx2 ? kernel->avx2
                                               : kernel->baseline;
     assert(run);
-    const uint64_t spans = MIN(count, (uint32_t)device->info.processors * SPANS_PER_THREAD);
+    const uint32_t for_balance = (uint32_t)device->info.processors * SPANS_PER_THREAD;
+    const uint64_t spans = MIN(count, MAX(for_balance, count / MAX_SPAN_ITEMS));
     bool is_cut_short = false;
 #pragma omp parallel for schedule(dynamic) reduction(|| : is_cut_short) if (spans > 1)
     for (uint64_t span = 0; span < spans; span++) {

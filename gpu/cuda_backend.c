@@ -1,6 +1,7 @@
 /* An NVIDIA GPU as a device, on the primary context so that CUDA's libraries can share it. */
 #include "gpu/backend.h"
 
+#include "base/platform.h"
 #include "base/portable.h"
 #include "gpu/cuda_driver.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     CudaHandle module;
     bool owns_module;
     bool awaits_previous; /* As entry.cuh has it do, if it was compiled for Hopper or later. */
+    double longest_ms;    /* Of its launches, while they are logged. */
 } LoadedKernel;
 
 typedef struct {
@@ -29,6 +31,7 @@ typedef struct {
     CudaHandle marks[MAX_MARKS];
     LoadedKernel kernels[MAX_LOADED_KERNELS];
     int kernel_count;
+    Path launch_log; /* Empty for none. */
 } Cuda;
 
 /* Calls the driver, and records a failure under the function's name. */
@@ -65,6 +68,7 @@ uint64_t device_free_bytes(Device *device) {
 static bool describe_card(Device *device, int ordinal, int *card, DeviceInfo *info) {
     int major = 0;
     int minor = 0;
+    int has_watchdog = 0;
     size_t memory_bytes = 0;
     const bool described =
         CALL(device, cuDeviceGet, card, ordinal) &&
@@ -72,10 +76,12 @@ static bool describe_card(Device *device, int ordinal, int *card, DeviceInfo *in
         CALL(device, cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_CAPABILITY_MAJOR, *card) &&
         CALL(device, cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_CAPABILITY_MINOR, *card) &&
         CALL(device, cuDeviceGetAttribute, &info->processors, CUDA_ATTRIBUTE_MULTIPROCESSORS, *card) &&
+        CALL(device, cuDeviceGetAttribute, &has_watchdog, CUDA_ATTRIBUTE_HAS_WATCHDOG, *card) &&
         CALL(device, cuDeviceTotalMem, &memory_bytes, *card);
     info->compute_capability = 10 * major + minor;
     info->memory_bytes = memory_bytes;
     info->driver_version = cuda_of(device)->driver.version;
+    device->has_watchdog = has_watchdog;
     return described;
 }
 
@@ -122,6 +128,7 @@ static bool cuda_open(Device *device) {
     if (!cuda) {
         return FAIL_MEMORY(&device->error);
     }
+    cuda->launch_log = platform_path_variable("NONIUS_LAUNCH_LOG");
     return cuda_driver_load(&cuda->driver, &device->error) && choose_card(device) &&
            CALL(device, cuDevicePrimaryCtxRetain, &cuda->context, cuda->card) &&
            CALL(device, cuCtxSetCurrent, cuda->context) && create_streams(device) &&
@@ -200,7 +207,7 @@ static bool load_module(Device *device, const KernelModule *module, CudaHandle *
 }
 
 /* Modules load on first use, so a command pays only for the kernels that it runs. */
-static const LoadedKernel *find_kernel(Device *device, const Kernel *kernel) {
+static LoadedKernel *find_kernel(Device *device, const Kernel *kernel) {
     Cuda *cuda = cuda_of(device);
     CudaHandle module = NULL;
     for (int i = 0; i < cuda->kernel_count; i++) {
@@ -228,10 +235,47 @@ static const LoadedKernel *find_kernel(Device *device, const Kernel *kernel) {
     return loaded;
 }
 
+static void cuda_wait(Device *device) {
+    const Cuda *cuda = enter(device);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        CALL(device, cuStreamSynchronize, cuda->streams[i]);
+    }
+}
+
+/* A fault shows again at the next real wait, so the log does not change where it is reported. */
+static double idle_time_ms(const Cuda *cuda) {
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        cuda->driver.cuStreamSynchronize(cuda->streams[i]);
+    }
+    return platform_clock_ms();
+}
+
+/* Names a kernel before its first launch, which may never end. Returns the time. */
+static double log_start(const Cuda *cuda, const LoadedKernel *loaded) {
+    FILE *log = loaded->longest_ms == 0.0 ? platform_open(cuda->launch_log.text, "ab") : NULL;
+    if (log) {
+        fprintf(log, "%s starts\n", loaded->kernel->entry);
+        fclose(log);
+    }
+    return idle_time_ms(cuda);
+}
+
+/* Adds a line whenever a kernel takes longer than before, so that the log is short and needs no closing. */
+static void log_launch(Device *device, LoadedKernel *loaded, double start_ms) {
+    const double duration_ms = idle_time_ms(cuda_of(device)) - start_ms;
+    FILE *log =
+        duration_ms > loaded->longest_ms ? platform_open(cuda_of(device)->launch_log.text, "ab") : NULL;
+    if (log) {
+        loaded->longest_ms = duration_ms;
+        fprintf(log, "%s %.0f us on %s\n", loaded->kernel->entry, 1e3 * duration_ms, device->info.name);
+        fclose(log);
+    }
+}
+
 static void cuda_launch(Device *device, const Kernel *kernel, LaunchShape shape, uint32_t count,
                         const void *args) {
     const Cuda *cuda = enter(device);
-    const LoadedKernel *loaded = find_kernel(device, kernel);
+    LoadedKernel *loaded = find_kernel(device, kernel);
     if (!loaded) {
         return;
     }
@@ -239,7 +283,7 @@ static void cuda_launch(Device *device, const Kernel *kernel, LaunchShape shape,
         CALL(device, cuFuncSetAttribute, loaded->function, CUDA_FUNCTION_MAX_DYNAMIC_SHARED_BYTES,
              (int)shape.shared_bytes);
     }
-    void *parameters[] = {(void *)args, &count};
+    void *parameters[] = {(void *)args, &count, &device->pacing}; /* Most entries take only the first two. */
     const CudaLaunchAttribute early = {.id = CUDA_LAUNCH_EARLY, .flag = 1};
     const CudaLaunch launch = {
         .blocks = {shape.blocks_x, MAX(shape.blocks_y, 1), 1},
@@ -249,21 +293,18 @@ static void cuda_launch(Device *device, const Kernel *kernel, LaunchShape shape,
         .attributes = &early,
         .attribute_count = loaded->awaits_previous,
     };
+    const bool is_logged = cuda->launch_log.text[0];
+    const double start_ms = is_logged ? log_start(cuda, loaded) : 0.0;
     const CudaResult result = cuda->driver.cuLaunchKernelEx(&launch, loaded->function, parameters, NULL);
-    cuda_succeeded(&cuda->driver, result, kernel->entry, &device->error);
+    if (cuda_succeeded(&cuda->driver, result, kernel->entry, &device->error) && is_logged) {
+        log_launch(device, loaded, start_ms);
+    }
 }
 
 static void cuda_await_stream(Device *device, Stream other) {
     const Cuda *cuda = enter(device);
     if (CALL(device, cuEventRecord, cuda->handover, cuda->streams[other])) {
         CALL(device, cuStreamWaitEvent, cuda->streams[device->stream], cuda->handover, 0);
-    }
-}
-
-static void cuda_wait(Device *device) {
-    const Cuda *cuda = enter(device);
-    for (int i = 0; i < STREAM_COUNT; i++) {
-        CALL(device, cuStreamSynchronize, cuda->streams[i]);
     }
 }
 

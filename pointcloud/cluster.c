@@ -1,6 +1,6 @@
 #include "pointcloud/cluster.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/cluster_kernel.h"
 
 KERNEL(cluster, seed_cluster, ClusterArgs)
@@ -18,7 +18,7 @@ bool cloud_cluster(Cloud *cloud, const ClusterSettings *settings, Clusters *clus
         device_fill(device, args.parents, UINT8_MAX, count * sizeof(uint32_t));
         args.is_one_set = scratch_alloc(&scratch, args.tree.node_count);
         LAUNCH(seed_cluster, device, args.tree.node_count, &args);
-        LAUNCH_BATCHES(link_cluster, device, count, octree_batch_size(device, TYPICAL_NEIGHBORS), &args);
+        LAUNCH_PACED(link_cluster, device, count, &args);
         done = label_sets(cloud, args.tree, args.parents, settings->limits, clusters, error);
     }
     scratch_release(&scratch);

@@ -14,9 +14,8 @@ typedef struct {
     Radius tolerance;
     uint32_t *parents;   /* By slot; UNSEEDED at first. */
     uint8_t *is_one_set; /* By node. */
-    uint32_t first;
 } ClusterArgs;
-ASSERT_SIZE(ClusterArgs, 64);
+ASSERT_SIZE(ClusterArgs, 56);
 
 PORTABLE bool is_dense(const OctreeNode *node, Radius tolerance) {
     return rough_distance2(query_at(node->low), node->high) <= tolerance.inner2 || node_is_pile(node);
@@ -75,8 +74,7 @@ PORTABLE const OctreeNode *leaf_holding(const Octree *tree, uint32_t slot) {
 }
 
 /* Each pair is the business of its later slot, unless both are in one leaf. */
-PORTABLE void link_cluster(const ClusterArgs *args, uint32_t item) {
-    const uint32_t slot = args->first + item;
+PORTABLE void link_cluster(const ClusterArgs *args, uint32_t slot) {
     if (atomic_read(&args->parents[slot]) == UNSEEDED) {
         atomic_write(&args->parents[slot], leaf_holding(&args->tree, slot)->begin);
         return;

@@ -1,6 +1,6 @@
 #include "pointcloud/fpfh.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/fpfh_kernel.h"
 #include "pointcloud/octree/octree.h"
 
@@ -10,21 +10,14 @@ KERNEL(fpfh, prepare_slot, FpfhArgs)
 KERNEL(fpfh, count_angles, FpfhArgs)
 KERNEL(fpfh, weigh_neighbors, FpfhArgs)
 
-/* Each neighbour is visited, so the size of a launch must follow their number. The CPU has no watchdog. */
 static void compute_features(Scratch *scratch, FpfhArgs *args) {
     Device *device = scratch->device;
     const uint32_t count = args->tree.count;
     args->normals = scratch_alloc(scratch, count * sizeof *args->normals);
     args->histograms = scratch_alloc(scratch, count * sizeof *args->histograms);
-    uint32_t most_neighbors = 0;
-    args->most_neighbors = device_is_cuda(device) ? scratch_zeroed(scratch, sizeof most_neighbors) : NULL;
-    LAUNCH_BATCHES(prepare_slot, device, count, octree_batch_size(device, TYPICAL_NEIGHBORS), args);
-    if (args->most_neighbors) {
-        device_download(device, &most_neighbors, args->most_neighbors, sizeof most_neighbors);
-    }
-    const uint32_t batch = octree_batch_size(device, MAX(most_neighbors, (uint32_t)TYPICAL_NEIGHBORS));
-    LAUNCH_BATCHES(count_angles, device, count, batch, args);
-    LAUNCH_BATCHES(weigh_neighbors, device, count, batch, args);
+    LAUNCH(prepare_slot, device, count, args);
+    LAUNCH_PACED(count_angles, device, count, args);
+    LAUNCH_PACED(weigh_neighbors, device, count, args);
 }
 
 bool cloud_compute_fpfh(Cloud *cloud, double radius, Error *error) {

@@ -20,19 +20,13 @@ typedef struct {
     Vec3 *normals;         /* By slot; of unit length, or NaN. */
     Histogram *histograms; /* By slot: the simplified ones (SPFH). Zeros without a normal. */
     float *features;
-    uint32_t *most_neighbors; /* May be NULL. */
     Radius radius;
-    uint32_t first;
 } FpfhArgs;
-ASSERT_SIZE(FpfhArgs, 88);
+ASSERT_SIZE(FpfhArgs, 72);
 
-PORTABLE void prepare_slot(const FpfhArgs *args, uint32_t item) {
-    const uint32_t slot = args->first + item;
+PORTABLE void prepare_slot(const FpfhArgs *args, uint32_t slot) {
     const OctreePoint point = args->tree.points[slot];
     args->normals[slot] = vec3_normalized(args->cloud_normals[point.index]);
-    if (args->most_neighbors && vec3_is_finite(args->normals[slot])) {
-        atomic_max(args->most_neighbors, count_within(&args->tree, query_at(point.position), args->radius));
-    }
 }
 
 PORTABLE int angle_bin(float from_minus_one_to_one) {
@@ -87,8 +81,7 @@ PORTABLE void count_pairs(const WaitingPairs *waiting, int count, Vec3 own_norma
     }
 }
 
-PORTABLE void count_angles(const FpfhArgs *args, uint32_t item) {
-    const uint32_t own = args->first + item;
+PORTABLE void count_angles(const FpfhArgs *args, uint32_t own) {
     const Query query = query_at(args->tree.points[own].position);
     const Vec3 normal = args->normals[own];
     uint32_t counts[PADDED_BINS] = {0};
@@ -97,6 +90,7 @@ PORTABLE void count_angles(const FpfhArgs *args, uint32_t item) {
     Walk walk = walk_start();
     for (SlotRun run; vec3_is_finite(normal) && walk_ball(&args->tree, query, args->radius, &walk, &run);) {
         for (uint32_t slot = run.begin; slot < run.end; slot++) {
+            mind_watchdog();
             const Vec3 other_normal = args->normals[slot];
             if (slot != own && vec3_is_finite(other_normal)) {
                 const int lane = (int)(pairs++ % PACKET);
@@ -130,8 +124,8 @@ PORTABLE void store_feature(const Histogram *sum, float *feature) {
 }
 
 PORTABLE void weigh_neighbors(const FpfhArgs *args, uint32_t item) {
-    const OctreePoint point = args->tree.points[args->first + item];
-    if (!vec3_is_finite(args->normals[args->first + item])) {
+    const OctreePoint point = args->tree.points[item];
+    if (!vec3_is_finite(args->normals[item])) {
         return;
     }
     const Query query = query_at(point.position);
@@ -140,6 +134,7 @@ PORTABLE void weigh_neighbors(const FpfhArgs *args, uint32_t item) {
     Walk walk = walk_start();
     for (SlotRun run; walk_ball(&args->tree, query, args->radius, &walk, &run);) {
         for (uint32_t slot = run.begin; slot < run.end; slot++) {
+            mind_watchdog();
             const float distance2 = rough_distance2(query, args->tree.points[slot].position);
             const float weight = distance2 > 0.0f ? MIN(args->radius.outer2 / distance2, most_weight) : 0.0f;
             const Histogram other = args->histograms[slot];

@@ -1,6 +1,6 @@
 #include "pointcloud/normals.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/normals_kernel.h"
 #include "pointcloud/octree/nearest_lists.h"
 
@@ -22,7 +22,7 @@ static void scatter_by_radius(Scratch *scratch, NormalArgs *args, double radius)
     args->meetings = scratch_zeroed(scratch, args->tree.node_count * sizeof(uint32_t));
     LAUNCH(sum_node, device, args->tree.node_count, args);
     const uint32_t packets = octree_packet_count(device, args->tree.count);
-    LAUNCH_BATCHES(scatter_in_ball, device, packets, octree_batch_size(device, TYPICAL_NEIGHBORS), args);
+    LAUNCH_PACED(scatter_in_ball, device, packets, args);
 }
 
 static void scatter_by_count(Scratch *scratch, NormalArgs *args, uint32_t neighbors) {
@@ -36,8 +36,7 @@ static void scatter_by_window(const Cloud *cloud, NormalArgs *args, uint32_t win
     args->width = (int32_t)cloud->width;
     args->height = (int32_t)cloud->height;
     args->half_window = (int32_t)window / 2;
-    const uint32_t batch = octree_batch_size(cloud->device, TYPICAL_NEIGHBORS);
-    LAUNCH_BATCHES(scatter_in_window, cloud->device, cloud->count, batch, args);
+    LAUNCH_PACED(scatter_in_window, cloud->device, cloud->count, args);
 }
 
 bool cloud_estimate_normals_with(Cloud *cloud, Octree tree, const NormalSettings *settings,

@@ -22,9 +22,8 @@ typedef struct {
     Radius radius;
     Vec3 viewpoint;
     int32_t width, height, half_window;
-    uint32_t first;
 } NormalArgs;
-ASSERT_SIZE(NormalArgs, 216);
+ASSERT_SIZE(NormalArgs, 208);
 
 PORTABLE void store_scatter(const NormalArgs *args, uint32_t index, Moments moments) {
     if (moments.count >= MIN_PLANE_POINTS) {
@@ -40,8 +39,8 @@ PORTABLE void sum_node(const NormalArgs *args, uint32_t node) {
 
 /* An item is a packet of slots. The last is filled with repeats. */
 PORTABLE void scatter_in_ball(const NormalArgs *args, uint32_t item) {
-    const OctreePoint *points = args->tree.points + (size_t)(args->first + item) * PACKET;
-    const int filled = (int)MIN(args->tree.count - (args->first + item) * PACKET, (uint32_t)PACKET);
+    const OctreePoint *points = args->tree.points + (size_t)item * PACKET;
+    const int filled = (int)MIN(args->tree.count - item * PACKET, (uint32_t)PACKET);
     Packet packet;
     memset(&packet, 0, sizeof packet);
     FOR_PACKET (lane) {
@@ -79,8 +78,7 @@ PORTABLE float pixel_pitch2(const NormalArgs *args, int32_t x, int32_t y, Query 
     return pitch2 < INFINITY ? pitch2 : 0.0f;
 }
 
-PORTABLE void scatter_in_window(const NormalArgs *args, uint32_t item) {
-    const uint32_t index = args->first + item;
+PORTABLE void scatter_in_window(const NormalArgs *args, uint32_t index) {
     const Query centre = query_at(args->positions[index]);
     if (!vec3_is_finite(centre.position)) {
         return;

@@ -1,6 +1,6 @@
 #include "pointcloud/outliers.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "gpu/row_sums.h"
 #include "pointcloud/octree/nearest_lists.h"
 #include "pointcloud/octree/octree.h"
@@ -62,8 +62,7 @@ bool cloud_remove_radius_outliers(Cloud *cloud, double radius, uint32_t min_neig
     };
     bool done = octree_build(&scratch, cloud, &args.tree, error);
     if (done) {
-        const uint32_t batch = octree_batch_size(cloud->device, CLAMP(min_neighbors, 1, args.tree.count + 1));
-        LAUNCH_BATCHES(mark_crowded, cloud->device, args.tree.count, batch, &args);
+        LAUNCH_PACED(mark_crowded, cloud->device, args.tree.count, &args);
         done = cloud_keep(cloud, args.keep, error);
     }
     scratch_release(&scratch);

@@ -11,12 +11,11 @@ typedef struct {
     uint8_t *keep;
     Radius radius;
     uint32_t min_neighbors;
-    uint32_t first;
 } CrowdArgs;
 ASSERT_SIZE(CrowdArgs, 56);
 
 PORTABLE void mark_crowded(const CrowdArgs *args, uint32_t item) {
-    const OctreePoint point = args->tree.points[args->first + item];
+    const OctreePoint point = args->tree.points[item];
     uint32_t count = 0; /* With the point itself. */
     Walk walk = walk_start();
     for (SlotRun run; count <= args->min_neighbors &&

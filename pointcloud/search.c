@@ -1,6 +1,6 @@
 #include "pointcloud/search.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "gpu/prefix_sum.h"
 #include "gpu/sort_lists.h"
 #include "pointcloud/octree/nearest_lists.h"
@@ -113,11 +113,11 @@ static bool search_within(Scratch *scratch, Octree tree, Queries queries, Within
 
 static void launch_balls(Device *device, uint32_t count, WithinArgs *args) {
     const uint32_t packets = octree_packet_count(device, count);
-    LAUNCH_BATCHES(search_in_ball, device, packets, octree_batch_size(device, TYPICAL_NEIGHBORS), args);
+    LAUNCH_PACED(search_in_ball, device, packets, args);
 }
 
 static void launch_boxes(Device *device, uint32_t count, WithinArgs *args) {
-    LAUNCH_BATCHES(search_in_box, device, count, octree_batch_size(device, TYPICAL_NEIGHBORS), args);
+    LAUNCH_PACED(search_in_box, device, count, args);
 }
 
 bool search_radius(Scratch *scratch, Octree tree, Queries queries, double radius, uint32_t most_listed,

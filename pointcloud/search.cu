@@ -1,6 +1,6 @@
-#include "gpu/entry.cuh"
+#include "gpu/paced.h"
 #include "pointcloud/search_kernel.h"
 
 CUDA_ENTRY(report_nearest, NearestArgs)
-CUDA_ENTRY(search_in_ball, WithinArgs)
-CUDA_ENTRY(search_in_box, WithinArgs)
+CUDA_PACED_ENTRY(search_in_ball, WithinArgs)
+CUDA_PACED_ENTRY(search_in_box, WithinArgs)

@@ -20,9 +20,8 @@ typedef struct {
     uint32_t *counts;
     const uint32_t *starts; /* Of each query's list; NULL while counting. */
     uint32_t *indices;
-    uint32_t first;
 } WithinArgs;
-ASSERT_SIZE(WithinArgs, 144);
+ASSERT_SIZE(WithinArgs, 136);
 
 PORTABLE uint32_t query_number(const uint32_t *numbers, uint32_t i) {
     return numbers ? numbers[i] : i;
@@ -44,10 +43,30 @@ PORTABLE void report_nearest(const NearestArgs *args, uint32_t item) {
     }
 }
 
+/* A run may be a whole cloud. Its loads go in groups, as a GPU's thread would wait for each in turn. */
+PORTABLE void list_run(const OctreePoint *points, SlotRun run, uint32_t *list) {
+    enum {
+        GROUP = 16
+    };
+    for (; run.end - run.begin >= GROUP; run.begin += GROUP, list += GROUP) {
+        mind_watchdog();
+        uint32_t indices[GROUP];
+        FOR_LANES (i, GROUP) {
+            indices[i] = points[run.begin + i].index;
+        }
+        FOR_LANES (i, GROUP) {
+            list[i] = indices[i];
+        }
+    }
+    for (; run.begin < run.end; run.begin++) {
+        *list++ = points[run.begin].index;
+    }
+}
+
 /* Returns the query's count with this run. */
 PORTABLE uint32_t report_run(const WithinArgs *args, uint32_t number, SlotRun run, uint32_t count) {
-    for (uint32_t slot = run.begin; args->starts && slot < run.end; slot++) {
-        args->indices[args->starts[number] + count + (slot - run.begin)] = args->tree.points[slot].index;
+    if (args->starts) {
+        list_run(args->tree.points, run, args->indices + args->starts[number] + count);
     }
     return count + (run.end - run.begin);
 }
@@ -67,7 +86,7 @@ PORTABLE uint32_t report_mask(const WithinArgs *args, uint32_t number, uint32_t 
 
 /* An item is a packet of queries. A lane without a finite query is done with every slot from the start. */
 PORTABLE void search_in_ball(const WithinArgs *args, uint32_t item) {
-    const uint32_t first = (args->first + item) * PACKET;
+    const uint32_t first = item * PACKET;
     const int filled = (int)MIN(args->queries.count - first, (uint32_t)PACKET);
     Balls balls;
     memset(&balls, 0, sizeof balls);
@@ -107,8 +126,8 @@ PORTABLE float round_up(double value) {
 }
 
 PORTABLE void search_in_box(const WithinArgs *args, uint32_t item) {
-    const uint32_t number = query_number(args->numbers, args->first + item);
-    const Vec3d centre = query_place(&args->queries, args->first + item);
+    const uint32_t number = query_number(args->numbers, item);
+    const Vec3d centre = query_place(&args->queries, item);
     const Vec3d low = vec3d_sub(centre, args->half_size);
     const Vec3d high = vec3d_add(centre, args->half_size);
     const Box box = {{round_up(low.x), round_up(low.y), round_up(low.z)},

@@ -1,7 +1,7 @@
 #define WIDE_KERNELS
 #include "pointcloud/fusion/field.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/fusion/field_kernel.h"
 #include "pointcloud/octree/octree.h"
 
@@ -11,7 +11,6 @@ KERNEL(field, find_run, FieldArgs)
 KERNEL(field, compute_nodes, FieldArgs)
 
 enum {
-    BLOCKS_PER_LAUNCH = 1 << 17,
     NODE_BLOCKS_PER_CELL_BLOCK = 3, /* A sheet has two, and more at its borders. */
 };
 
@@ -56,8 +55,7 @@ bool field_compute(DistanceField *field, Device *device, const CellStore *cells,
         args.runs = scratch_alloc(&scratch, (size_t)field->room * 8 * sizeof(SurfelRun));
         args.run_counts = scratch_alloc(&scratch, (size_t)field->room * 8 * sizeof(uint16_t));
         LAUNCH(find_run, device, 8 * count, &args);
-        LAUNCH_BATCHES(compute_nodes, device, field_items(device, count),
-                       field_items(device, BLOCKS_PER_LAUNCH), &args);
+        LAUNCH_PACED(compute_nodes, device, field_items(device, count), &args);
         computed = device_check(device, error);
     }
     scratch_release(&scratch);

@@ -53,7 +53,6 @@ typedef struct {
     SurfelRun *runs; /* For each block of nodes, those of its eight blocks of cells. */
     uint16_t *run_counts;
     uint32_t cell_block_count;
-    uint32_t first;
 } FieldArgs;
 ASSERT_SIZE(FieldArgs, 144);
 
@@ -224,7 +223,7 @@ PORTABLE FieldNode node_of(const NodeSums *sums, int32_t lane) {
 }
 
 PORTABLE void compute_nodes(const FieldArgs *args, uint32_t item) {
-    const uint32_t index = (args->first + item) * NODE_LANES;
+    const uint32_t index = item * NODE_LANES;
     const uint32_t number = index / BLOCK_VOXELS;
     const uint32_t first = index % BLOCK_VOXELS;
     NodeSums sums;

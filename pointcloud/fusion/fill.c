@@ -1,7 +1,7 @@
 #define WIDE_KERNELS
 #include "pointcloud/fusion/fill.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/fusion/contour.h"
 #include "pointcloud/fusion/fill_kernel.h"
 #include "pointcloud/mesh/fans.h"
@@ -13,10 +13,6 @@ KERNEL(fill, want_blocks, FillArgs)
 KERNEL(fill, claim_wanted, FillArgs)
 KERNEL(fill, clear_signs, FillArgs)
 KERNEL(fill, fill_nodes, FillArgs)
-
-enum {
-    BLOCKS_PER_LAUNCH = 1 << 13
-};
 
 static bool prepare_winding(Scratch *scratch, const DistanceField *field, FillArgs *args, Error *error) {
     Device *device = scratch->device;
@@ -75,8 +71,7 @@ static bool fill_wanted(DistanceField *field, Device *device, FillArgs *args, Er
     }
     args->field = field_nodes(field);
     LAUNCH(clear_signs, device, args->wanted_count, args);
-    LAUNCH_BATCHES(fill_nodes, device, field_items(device, args->wanted_count),
-                   field_items(device, BLOCKS_PER_LAUNCH), args);
+    LAUNCH_PACED(fill_nodes, device, field_items(device, args->wanted_count), args);
     return device_check(device, error);
 }
 

@@ -1,4 +1,4 @@
-#include "gpu/entry.cuh"
+#include "gpu/paced.h"
 #include "pointcloud/fusion/fill_kernel.h"
 
 CUDA_ENTRY(find_dipole, FillArgs)
@@ -6,4 +6,4 @@ CUDA_ENTRY(sum_poles, FillArgs)
 CUDA_ENTRY(want_blocks, FillArgs)
 CUDA_ENTRY(claim_wanted, FillArgs)
 CUDA_ENTRY(clear_signs, FillArgs)
-CUDA_ENTRY(fill_nodes, FillArgs)
+CUDA_PACED_ENTRY(fill_nodes, FillArgs)

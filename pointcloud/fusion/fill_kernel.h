@@ -19,7 +19,6 @@ typedef struct {
     uint32_t frontier_count;
     uint32_t wanted_count;
     uint32_t old_count; /* Blocks from this number on are new. */
-    uint32_t first;
 } FillArgs;
 ASSERT_SIZE(FillArgs, 200);
 
@@ -88,7 +87,7 @@ PORTABLE FieldNode filled_node(FieldNode node, float winding) {
 }
 
 PORTABLE void fill_nodes(const FillArgs *args, uint32_t item) {
-    const uint32_t index = (args->first + item) * NODE_LANES;
+    const uint32_t index = item * NODE_LANES;
     const uint32_t first = index % BLOCK_VOXELS;
     const BlockKey key = args->wanted.keys[index / BLOCK_VOXELS];
     const uint32_t number = find_block(&args->field.table, key);

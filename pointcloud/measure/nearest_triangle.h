@@ -93,6 +93,7 @@ PORTABLE uint32_t find_nearest_triangle(const TriangleTree *tree, Vec3 place, fl
     uint32_t height = stack_children(tree, tree->top_level, place, bound2, stack, 0);
     uint32_t nearest = NO_SLOT;
     while (height > 0) {
+        mind_watchdog();
         const WaitingNode next = stack[--height];
         if (next.distance2 >= bound2) {
             continue;

@@ -1,17 +1,12 @@
 #include "pointcloud/measure/reference.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "gpu/sort.h"
 #include "pointcloud/filled.h"
 #include "pointcloud/measure/reference_kernel.h"
 #include "pointcloud/octree/octree.h"
 #include "pointcloud/summary.h"
 #include "pointcloud/survey.h"
-
-enum {
-    /* A point far from a fine mesh has many triangles at nearly the same distance. */
-    TRIANGLES_PER_SLOW_SEARCH = 64
-};
 
 /* Discs of this radius leave next to no gaps, even between points that lie at random. */
 static const double DISC_SPACINGS = 1.5;
@@ -114,11 +109,10 @@ void reference_probe(const Reference *reference, const Probing *probing) {
     };
     LAUNCH(key_probe, device, points->count, &args);
     sort_pairs32(device, args.keys, args.order, points->count, PROBE_ORDER_BITS);
-    const uint32_t batch = octree_batch_size(device, TRIANGLES_PER_SLOW_SEARCH);
     if (reference->cloud->triangle_count > 0) {
-        LAUNCH_BATCHES(probe_mesh, device, points->count, batch, &args);
+        LAUNCH_PACED(probe_mesh, device, points->count, &args);
     } else {
-        LAUNCH_BATCHES(probe_cloud, device, points->count, batch, &args);
+        LAUNCH_PACED(probe_cloud, device, points->count, &args);
     }
     scratch_release(&scratch);
 }

@@ -1,8 +1,8 @@
-#include "gpu/entry.cuh"
+#include "gpu/paced.h"
 #include "pointcloud/measure/reference_kernel.h"
 
 CUDA_ENTRY(weigh_corners, PseudonormalArgs)
 CUDA_ENTRY(sum_edge_normal, PseudonormalArgs)
 CUDA_ENTRY(key_probe, ProbeArgs)
-CUDA_ENTRY(probe_mesh, ProbeArgs)
-CUDA_ENTRY(probe_cloud, ProbeArgs)
+CUDA_PACED_ENTRY(probe_mesh, ProbeArgs)
+CUDA_PACED_ENTRY(probe_cloud, ProbeArgs)

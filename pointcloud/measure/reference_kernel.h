@@ -35,7 +35,6 @@ typedef struct {
     Vec3 centre;
     float reach;
     float limit;
-    uint32_t first;
 } ProbeArgs;
 ASSERT_SIZE(ProbeArgs, 352);
 
@@ -148,7 +147,7 @@ PORTABLE void store_probe(const ProbeArgs *args, uint32_t point, Probe probe) {
 
 PORTABLE void probe_mesh(const ProbeArgs *args, uint32_t item) {
     const MeshReference *reference = &args->of_mesh;
-    const uint32_t point = args->order[args->first + item];
+    const uint32_t point = args->order[item];
     const Vec3d place = probe_place(args, point);
     const uint32_t slot =
         is_to_be_probed(args, point)
@@ -179,7 +178,7 @@ PORTABLE Probe probe_disc(Vec3 offset, Vec3 given_normal, float radius) {
 
 PORTABLE void probe_cloud(const ProbeArgs *args, uint32_t item) {
     const CloudReference *reference = &args->of_cloud;
-    const uint32_t point = args->order[args->first + item];
+    const uint32_t point = args->order[item];
     const Query query = query_at_double(probe_place(args, point));
     const float limit2 = square(1.01f * (args->limit + reference->disc_radius));
     Neighbor nearest;

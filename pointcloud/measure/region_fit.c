@@ -1,6 +1,6 @@
 #include "pointcloud/measure/region_fit.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/measure/region_fit_kernel.h"
 #include "pointcloud/segment/refine_shape.h"
 #include "pointcloud/select.h"
@@ -59,7 +59,7 @@ static DevicePoints choose_points(Scratch *scratch, const SurfaceGraph *graph, c
         .threshold = region->threshold,
         .reach = (float)graph->reach,
     };
-    LAUNCH_BATCHES(choose_point, cloud->device, cloud->count, octree_batch_size(cloud->device, 1), &args);
+    LAUNCH_PACED(choose_point, cloud->device, cloud->count, &args);
     if (cloud->triangle_count > 0) {
         LAUNCH(choose_corners, cloud->device, graph->count, &args);
     }

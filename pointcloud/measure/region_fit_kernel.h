@@ -16,7 +16,6 @@ typedef struct {
     Shape shape;
     double threshold;
     float reach;
-    uint32_t first;
 } ChoiceArgs;
 ASSERT_SIZE(ChoiceArgs, 160);
 
@@ -30,8 +29,7 @@ typedef struct {
 ASSERT_SIZE(FormArgs, 96);
 
 /* A point belongs where the sample point nearest to it does. */
-PORTABLE void choose_point(const ChoiceArgs *args, uint32_t item) {
-    const uint32_t point = args->first + item;
+PORTABLE void choose_point(const ChoiceArgs *args, uint32_t point) {
     const Vec3 place = args->surface.positions[point];
     Neighbor nearest;
     args->is_chosen[point] = fabs(shape_distance(&args->shape, place)) <= args->threshold &&

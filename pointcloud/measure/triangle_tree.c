@@ -11,7 +11,7 @@ enum {
 KERNEL(triangle_tree, find_middle, TreeArgs)
 KERNEL(triangle_tree, choose_ruler, TreeArgs)
 KERNEL(triangle_tree, key_slot, TreeArgs)
-KERNEL(triangle_tree, pack_triangle, TreeArgs)
+KERNEL(triangle_tree, pack_into_leaf, TreeArgs)
 KERNEL(triangle_tree, bound_child, TreeArgs)
 
 /* Returns how many nodes there are in all. */
@@ -57,7 +57,7 @@ TriangleTree triangle_tree_build(Scratch *scratch, MeshView mesh) {
         .child_count = leaf_count,
     };
     order_triangles(device, &args);
-    LAUNCH(pack_triangle, device, leaf_count * TREE_WIDTH, &args);
+    LAUNCH(pack_into_leaf, device, leaf_count * TREE_WIDTH, &args);
     for (uint32_t level = 1; nodes && level <= tree.top_level; level++) {
         const uint32_t count = divide_up(args.child_count, TREE_WIDTH);
         args.nodes = nodes + tree.level_first[level];

@@ -4,5 +4,5 @@
 CUDA_ENTRY(find_middle, TreeArgs)
 CUDA_ENTRY(choose_ruler, TreeArgs)
 CUDA_ENTRY(key_slot, TreeArgs)
-CUDA_ENTRY(pack_triangle, TreeArgs)
+CUDA_ENTRY(pack_into_leaf, TreeArgs)
 CUDA_ENTRY(bound_child, TreeArgs)

@@ -78,7 +78,7 @@ PORTABLE void set_lane(Vec3Lanes *lanes, uint32_t lane, Vec3 value) {
     lanes->z[lane] = value.z;
 }
 
-PORTABLE void pack_triangle(const TreeArgs *args, uint32_t slot) {
+PORTABLE void pack_into_leaf(const TreeArgs *args, uint32_t slot) {
     const Vec3 missing = vec3(NAN, NAN, NAN);
     const Corners none = {missing, missing, missing};
     Corners t = slot < args->mesh.triangle_count ? corners_of(&args->mesh, args->triangles[slot]) : none;

@@ -1,14 +1,9 @@
 #include "pointcloud/mesh/crossings.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/mesh/crossings_kernel.h"
-#include "pointcloud/octree/octree.h"
 
 KERNEL(crossings, find_crossing, CrossingArgs)
-
-enum {
-    TRIANGLES_PER_LAUNCH = 1 << 20
-};
 
 bool mesh_find_crossings(const Cloud *mesh, uint8_t *marks, uint32_t *count, Error *error) {
     Device *device = mesh->device;
@@ -21,7 +16,7 @@ bool mesh_find_crossings(const Cloud *mesh, uint8_t *marks, uint32_t *count, Err
     CrossingArgs args = {
         .mesh = mesh_view(mesh), .marks = marks, .count = scratch_zeroed(&scratch, sizeof *count)};
     args.tree = triangle_tree_build(&scratch, args.mesh);
-    LAUNCH_BATCHES(find_crossing, device, mesh->triangle_count, TRIANGLES_PER_LAUNCH, &args);
+    LAUNCH_PACED(find_crossing, device, mesh->triangle_count, &args);
     device_download(device, count, args.count, sizeof *count);
     scratch_release(&scratch);
     return device_check(device, error);

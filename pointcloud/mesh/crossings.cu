@@ -1,4 +1,4 @@
-#include "gpu/entry.cuh"
+#include "gpu/paced.h"
 #include "pointcloud/mesh/crossings_kernel.h"
 
-CUDA_ENTRY(find_crossing, CrossingArgs)
+CUDA_PACED_ENTRY(find_crossing, CrossingArgs)

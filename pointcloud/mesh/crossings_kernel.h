@@ -9,10 +9,8 @@ typedef struct {
     TriangleTree tree;
     uint8_t *marks;
     uint32_t *count;
-    uint32_t first;
-    uint32_t unused;
 } CrossingArgs;
-ASSERT_SIZE(CrossingArgs, 128);
+ASSERT_SIZE(CrossingArgs, 120);
 
 /* Whether an edge of `other` passes through the triangle. One that lies in its plane, within rounding, does
  * not. */
@@ -80,9 +78,10 @@ PORTABLE bool crosses_leaf(const CrossingArgs *args, uint32_t triangle, Corners 
 /* The tree has no links, so the walk needs no stack: `child` counts along the level below `level`. */
 PORTABLE void find_crossing(const CrossingArgs *args, uint32_t item) {
     const TriangleTree *tree = &args->tree;
-    const uint32_t triangle = tree->triangles[args->first + item];
+    const uint32_t triangle = tree->triangles[item];
     const Corners own = corners_of(&args->mesh, triangle);
     for (uint32_t level = tree->top_level, child = 0; level <= tree->top_level;) {
+        mind_watchdog();
         const TreeNode *node = &tree->nodes[tree->level_first[level] + child / TREE_WIDTH];
         const int32_t lane = (int32_t)(child % TREE_WIDTH);
         const bool is_near = reaches_box(own, lane_of(&node->low, lane), lane_of(&node->high, lane));

@@ -1,6 +1,6 @@
 #include "pointcloud/mesh/neighborhoods.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "gpu/prefix_sum.h"
 #include "pointcloud/mesh/neighborhoods_kernel.h"
 #include "pointcloud/octree/nearest_lists.h"
@@ -14,7 +14,6 @@ KERNEL(neighborhoods, add_between, NeighborhoodArgs)
 
 enum {
     MAX_ADDED_POINTS = 100000000,
-    POINTS_PER_LAUNCH = 1 << 17,
 };
 
 bool neighborhoods_find(Scratch *scratch, const Cloud *cloud, Neighborhoods *found, Error *error) {
@@ -72,7 +71,7 @@ static bool write_additions(Scratch *scratch, Cloud *added, const Cloud *cloud, 
     args->new_positions = scratch_alloc(scratch, count * sizeof(Vec3));
     args->new_normals = scratch_alloc(scratch, count * sizeof(Vec3));
     prefix_sum(device, args->starts, args->starts, cloud->count, NULL);
-    LAUNCH_BATCHES(add_between, device, count ? cloud->count : 0, POINTS_PER_LAUNCH, args);
+    LAUNCH_PACED(add_between, device, count ? cloud->count : 0, args);
     if (!cloud_gather(added, cloud, args->sources, count, error)) {
         return false;
     }
@@ -86,7 +85,7 @@ bool cloud_fill_between(Cloud *added, const Cloud *cloud, Neighborhoods around, 
     NeighborhoodArgs args = {.around = around, .step = (float)step};
     args.starts = scratch_alloc(&scratch, cloud->count * sizeof(uint32_t));
     args.total = scratch_zeroed(&scratch, sizeof(uint64_t));
-    LAUNCH_BATCHES(add_between, cloud->device, cloud->count, POINTS_PER_LAUNCH, &args);
+    LAUNCH_PACED(add_between, cloud->device, cloud->count, &args);
     uint64_t total;
     device_download(cloud->device, &total, args.total, sizeof total);
     const bool filled =

@@ -24,10 +24,8 @@ typedef struct {
     Vec3 *new_positions, *new_normals;
     float usual_radius;
     float step;
-    uint32_t first;
-    uint32_t unused;
 } NeighborhoodArgs;
-ASSERT_SIZE(NeighborhoodArgs, 176);
+ASSERT_SIZE(NeighborhoodArgs, 168);
 
 PORTABLE void keep_neighbors(const NeighborhoodArgs *args, uint32_t item) {
     const OctreePoint *points = args->nearest.tree.points;
@@ -133,8 +131,7 @@ PORTABLE bool is_on_sheet(const Neighborhoods *around, uint32_t point) {
 }
 
 /* Counts a point's additions, or writes them. */
-PORTABLE void add_between(const NeighborhoodArgs *args, uint32_t item) {
-    const uint32_t point = args->first + item;
+PORTABLE void add_between(const NeighborhoodArgs *args, uint32_t point) {
     const Vec3 normal = args->around.normals[point];
     const float radius = neighborhood_radius(&args->around, point);
     const bool is_sparse =

@@ -1,6 +1,6 @@
 #include "pointcloud/mesh/tidy.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/filled.h"
 #include "pointcloud/mesh/fans.h"
 #include "pointcloud/mesh/tidy_kernel.h"
@@ -35,7 +35,7 @@ static void drop_inner_shells(Scratch *scratch, TidyArgs *args, const Cloud *mes
     args->shells = mask_indices(scratch, args->was_kept, mesh->count, &args->shell_count);
     args->shell_count = MIN(args->shell_count, MAX_SHELLS);
     if (args->shell_count > 1) {
-        LAUNCH(cross_shells, mesh->device, mesh->triangle_count, args);
+        LAUNCH_PACED(cross_shells, mesh->device, mesh->triangle_count, args);
         LAUNCH(drop_pieces, mesh->device, mesh->count, args);
     }
 }

@@ -1,4 +1,4 @@
-#include "gpu/entry.cuh"
+#include "gpu/paced.h"
 #include "pointcloud/mesh/tidy_kernel.h"
 
 CUDA_ENTRY(drop_pinched, TidyArgs)
@@ -8,4 +8,4 @@ CUDA_ENTRY(weigh_piece, TidyArgs)
 CUDA_ENTRY(find_largest, TidyArgs)
 CUDA_ENTRY(drop_pieces, TidyArgs)
 CUDA_ENTRY(mark_shell, TidyArgs)
-CUDA_ENTRY(cross_shells, TidyArgs)
+CUDA_PACED_ENTRY(cross_shells, TidyArgs)

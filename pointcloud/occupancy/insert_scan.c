@@ -1,6 +1,6 @@
 #include "pointcloud/occupancy/insert_scan.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "gpu/scratch.h"
 #include "pointcloud/occupancy/ray_bundle.h"
 #include "pointcloud/summary.h"
@@ -24,11 +24,18 @@ static double most_steps(const TraceArgs *args, const CloudSummary *summary) {
     return steps;
 }
 
+/* A batch is what a full table makes start again. */
+static uint32_t rays_per_batch(double steps) {
+    const double steps_per_batch = 1e9;
+    const double cost_of_starting = 100.0;
+    return (uint32_t)(steps_per_batch / (steps + cost_of_starting));
+}
+
 /* Marks are only ever set, so rays that found the table full simply start again in a larger one. */
 static bool trace_batch(OccupancyMap *map, TraceArgs *args, uint32_t count, Error *error) {
     for (;;) {
         args->table = map->table;
-        LAUNCH(trace_point, map->device, count, args);
+        LAUNCH_PACED(trace_point, map->device, count, args);
         download_counters(map);
         if (!map->counters.overflowed && map->counters.bricks <= map->table.capacity / 2) {
             return device_check(map->device, error);
@@ -52,7 +59,7 @@ static bool trace_scan(OccupancyMap *map, const Cloud *scan, const ScanSettings 
         .max_range = settings->max_range,
         .sensor = vec3d_narrow(settings->sensor),
     };
-    const uint32_t batch = rays_per_launch(most_steps(&args, summary));
+    const uint32_t batch = rays_per_batch(most_steps(&args, summary));
     bool traced = device_check(map->device, error);
     for (uint32_t first = 0; traced && first < scan->count; first += batch) {
         args.positions = cloud_positions(scan) + first;

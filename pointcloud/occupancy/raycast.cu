@@ -1,4 +1,4 @@
-#include "gpu/entry.cuh"
+#include "gpu/paced.h"
 #include "pointcloud/occupancy/raycast_kernel.h"
 
-CUDA_ENTRY(cast_ray, CastArgs)
+CUDA_PACED_ENTRY(cast_ray, CastArgs)

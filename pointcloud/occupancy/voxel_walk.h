@@ -167,11 +167,3 @@ PORTABLE void walk_leap(VoxelWalk *walk, double distance) {
             walk->strides[axis] * (uint64_t)add_until(&walk->crossings[axis], walk->spacings[axis], distance);
     }
 }
-
-/* How many rays of up to `steps` steps one launch may take: the smallest card does them in half a second,
- * well inside Windows' watchdog. */
-PORTABLE uint32_t rays_per_launch(double steps) {
-    const double steps_per_launch = 1e9;
-    const double cost_of_starting = 100.0;
-    return (uint32_t)(steps_per_launch / (steps + cost_of_starting));
-}

@@ -89,6 +89,7 @@ typedef struct {
 /* Goes down by the nearer child while that is promising, and searches the leaf that it comes to. Returns the
  * node where it ended. */
 PORTABLE uint32_t descend(Shortlist *list, uint32_t at, Deferred *deferred) {
+    mind_watchdog();
     const OctreeNode *nodes = list->tree->nodes;
     while (nodes[at].children) {
         const Siblings children = rank_siblings(list, nodes[at].children);

@@ -1,6 +1,6 @@
 #include "pointcloud/octree/nearest_lists.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/octree/octree.h"
 
 PORTABLE void list_packets(const NearestLists *nearest, uint32_t begin, uint32_t end) {
@@ -19,18 +19,25 @@ GPU_KERNEL(nearest_lists, list_up_to_1, NearestLists)
 /* The GPU keeps a short list in registers, so it has a kernel for each of a few lengths. */
 static void launch_batch(Device *device, const NearestLists *nearest) {
     if (nearest->wanted > MAX_PACKET_NEIGHBORS) {
-        LAUNCH(list_nearest, device, nearest->size, nearest);
+        LAUNCH_PACED(list_nearest, device, nearest->size, nearest);
     } else if (nearest->wanted > 32 || !device_is_cuda(device)) {
-        LAUNCH(list_up_to_64, device, nearest->size, nearest);
+        LAUNCH_PACED(list_up_to_64, device, nearest->size, nearest);
     } else if (nearest->wanted > 16) {
-        LAUNCH(list_up_to_32, device, nearest->size, nearest);
+        LAUNCH_PACED(list_up_to_32, device, nearest->size, nearest);
     } else if (nearest->wanted > 8) {
-        LAUNCH(list_up_to_16, device, nearest->size, nearest);
+        LAUNCH_PACED(list_up_to_16, device, nearest->size, nearest);
     } else if (nearest->wanted > 1) {
-        LAUNCH(list_up_to_8, device, nearest->size, nearest);
+        LAUNCH_PACED(list_up_to_8, device, nearest->size, nearest);
     } else {
-        LAUNCH(list_up_to_1, device, nearest->size, nearest);
+        LAUNCH_PACED(list_up_to_1, device, nearest->size, nearest);
     }
+}
+
+/* Enough lists to fill the device, in bounded memory. */
+static uint32_t batch_size(const Device *device, uint32_t wanted) {
+    const uint32_t most_lists = 1 << 13; /* For each processor, as are these. */
+    const uint32_t most_neighbors = 1 << 18;
+    return (uint32_t)device_info(device)->processors * CLAMP(most_neighbors / MAX(wanted, 1), 1, most_lists);
 }
 
 NearestLists nearest_lists_start(Scratch *scratch, Octree tree, uint32_t wanted, const Queries *queries) {
@@ -39,7 +46,7 @@ NearestLists nearest_lists_start(Scratch *scratch, Octree tree, uint32_t wanted,
         .queries = queries ? *queries : (Queries){.count = tree.count},
         .wanted = MIN(wanted, tree.count),
     };
-    nearest.capacity = MIN(octree_batch_size(scratch->device, nearest.wanted), nearest.queries.count);
+    nearest.capacity = MIN(batch_size(scratch->device, nearest.wanted), nearest.queries.count);
     nearest.lists = scratch_alloc(scratch, sizeof(Neighbor) * nearest.wanted * nearest.capacity);
     return nearest;
 }

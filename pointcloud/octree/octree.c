@@ -16,10 +16,6 @@ KERNEL(octree, encode_in_leaf, BuildArgs)
 KERNEL(octree, link_leaf, BuildArgs)
 KERNEL(octree, encode_query, QueryOrderArgs)
 
-enum {
-    WALKS_PER_PROCESSOR = 1 << 13
-};
-
 /* From sorted codes. */
 static BuildStatus find_leaves(Device *device, const BuildArgs *args) {
     LAUNCH(place_point, device, args->count, args);
@@ -107,12 +103,6 @@ bool octree_build(Scratch *scratch, const Cloud *cloud, Octree *tree, Error *err
     }
     scratch_release(&work);
     return device_check(device, error);
-}
-
-uint32_t octree_batch_size(const Device *device, uint32_t neighbors) {
-    const uint64_t per_processor =
-        (uint64_t)WALKS_PER_PROCESSOR * TYPICAL_NEIGHBORS / MAX(neighbors, TYPICAL_NEIGHBORS);
-    return (uint32_t)device_info(device)->processors * (uint32_t)MAX(per_processor, 1);
 }
 
 uint32_t octree_packet_count(const Device *device, uint32_t queries) {

@@ -9,6 +9,7 @@ enum {
     MAX_PACKET_NEIGHBORS = 64,
     MAX_PACKET_DEPTH = 48,
     MAX_PACKET_LEAVES = 400, /* Well above what a packet needs, unless all distances tie. */
+    MAX_PACKET_STEPS = 8000, /* The same for nodes: seen from a sphere's centre, few lead to a leaf. */
     OUT_OF_REACH = INT32_MAX,
 };
 
@@ -35,6 +36,7 @@ typedef struct {
 typedef struct {
     PendingNode *nodes;
     uint32_t count;
+    uint32_t steps; /* Taken so far. */
 } Pending;
 
 #ifdef __CUDACC__
@@ -143,7 +145,8 @@ PORTABLE bool packet_still_reaches(const NearestPacket *packet, const Octree *tr
                        : packet_measure_node(packet, tree, pending.node).rough2 != OUT_OF_REACH;
 }
 
-/* The next leaf within reach, nearer children first; NULL if none is left, or if `pending` is full. */
+/* The next leaf within reach, nearer children first; NULL if none is left, or if `pending` is full or
+ * out of steps. */
 PORTABLE const OctreeNode *packet_next_leaf(const NearestPacket *packet, const Octree *tree,
                                             Pending *pending) {
     PendingNode at = {OUT_OF_REACH, ROOT_NODE};
@@ -152,7 +155,8 @@ PORTABLE const OctreeNode *packet_next_leaf(const NearestPacket *packet, const O
             at = pending->nodes[--pending->count];
             at.rough2 = packet_still_reaches(packet, tree, at) ? at.rough2 : OUT_OF_REACH;
         }
-        if (at.rough2 == OUT_OF_REACH || pending->count == MAX_PACKET_DEPTH) {
+        if (at.rough2 == OUT_OF_REACH || pending->count == MAX_PACKET_DEPTH ||
+            ++pending->steps > MAX_PACKET_STEPS) {
             return NULL;
         }
         const uint32_t children = tree->nodes[at.node].children;
@@ -171,13 +175,13 @@ PORTABLE const OctreeNode *packet_next_leaf(const NearestPacket *packet, const O
 /* The queries are all finite. False if it gives up. */
 PORTABLE bool packet_find_nearest(NearestPacket *packet, const Octree *tree) {
     PendingNode stack[MAX_PACKET_DEPTH];
-    Pending pending = {stack, 1};
+    Pending pending = {stack, 1, 0};
     stack[0].rough2 = 0;
     stack[0].node = ROOT_NODE;
     for (uint32_t leaves = 0; leaves < MAX_PACKET_LEAVES; leaves++) {
         const OctreeNode *leaf = packet_next_leaf(packet, tree, &pending);
         if (!leaf || node_is_pile(leaf)) {
-            return !leaf && pending.count == 0;
+            return !leaf && pending.count == 0 && pending.steps <= MAX_PACKET_STEPS;
         }
         packet_search_leaf(packet, tree, leaf);
     }

@@ -58,6 +58,7 @@ PORTABLE void push_on_heap(Shortlist *list, uint32_t size, Neighbor neighbor) {
 
 /* In place of the farthest of a heap of `size`. */
 PORTABLE void replace_in_heap(Shortlist *list, uint32_t size, Neighbor neighbor) {
+    mind_watchdog();
     Neighbor *heap = list->neighbors;
     uint32_t hole = 0;
     for (uint32_t child = 1; child < size; child = 2 * hole + 1) {

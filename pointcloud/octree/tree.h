@@ -9,6 +9,7 @@
 
 #include "base/vector.h"
 #include "gpu/block.h"
+#include "gpu/pace.h"
 
 #if defined(__SSE__) && !defined(__CUDACC__)
 #define HOST_HAS_SSE

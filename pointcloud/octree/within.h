@@ -68,6 +68,7 @@ PORTABLE Walk walk_start(void) {
 
 /* Moves past a node, or into it. True if it is a leaf whose points must be tested. */
 PORTABLE bool walk_step(Walk *walk, const OctreeNode *node, bool partly_inside) {
+    mind_watchdog();
     walk->node = partly_inside && node->children ? node->children : node->next;
     walk->has_node = walk->node != ROOT_NODE;
     walk->leaf_begin = node->begin;

@@ -19,7 +19,7 @@ enum {
  * real curvature scores far more. */
 static const double CURVED_ADVANTAGE = 1.5;
 
-KERNEL(segment, draw_point, DrawArgs)
+KERNEL(segment, draw_for_guesses, DrawArgs)
 KERNEL(segment, mark_by_shape, InlierArgs)
 
 static bool fetch_column(Cloud *sample, const Cloud *cloud, const ColumnType *type, const uint32_t *drawn,
@@ -43,7 +43,7 @@ static bool draw_sample(Cloud *sample, Device *cpu, const Cloud *cloud, uint32_t
         mask_indices(&scratch, cloud_finite_mask(&scratch, cloud), cloud->count, &args.finite_count);
     args.drawn_count = MIN(args.finite_count, (uint32_t)SAMPLE_POINTS);
     args.drawn = scratch_alloc(&scratch, args.drawn_count * sizeof *args.drawn);
-    LAUNCH(draw_point, cloud->device, args.drawn_count, &args);
+    LAUNCH(draw_for_guesses, cloud->device, args.drawn_count, &args);
     const bool drawn = cloud_create(sample, cpu, args.drawn_count, error) &&
                        fetch_column(sample, cloud, &POSITION_COLUMN, args.drawn, error) &&
                        fetch_column(sample, cloud, &NORMAL_COLUMN, args.drawn, error);

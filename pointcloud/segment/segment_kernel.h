@@ -12,7 +12,7 @@ typedef struct {
 ASSERT_SIZE(DrawArgs, 32);
 
 /* One point from each of equal stretches: none comes twice, and a small cloud comes whole. */
-PORTABLE void draw_point(const DrawArgs *args, uint32_t i) {
+PORTABLE void draw_for_guesses(const DrawArgs *args, uint32_t i) {
     const uint64_t begin = (uint64_t)i * args->finite_count / args->drawn_count;
     const uint64_t end = (uint64_t)(i + 1) * args->finite_count / args->drawn_count;
     Random random = random_stream(args->seed, i);

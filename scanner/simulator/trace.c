@@ -1,6 +1,6 @@
 #include "scanner/simulator/trace.h"
 
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "scanner/simulator/trace_kernel.h"
 
 /* Row by row, so that the loop has no division and vectorises. */
@@ -57,8 +57,8 @@ void trace_again(const Tracing *tracing, Device *device) {
         Scratch scratch = {.device = device};
         TraceArgs args = aim_camera(tracing, camera, &scratch);
         args.sights = scratch_alloc(&scratch, size * sizeof *args.sights);
-        LAUNCH(trace_center, device, size, &args);
-        LAUNCH(gather_pixel, device, size, &args);
+        LAUNCH_PACED(trace_center, device, size, &args);
+        LAUNCH_PACED(gather_pixel, device, size, &args);
         scratch_release(&scratch);
     }
 }
@@ -81,7 +81,7 @@ void trace_truth(const Tracing *tracing, float amplitude, Device *device, TruthP
         .amplitude = amplitude,
     };
     args.pixels = scratch_alloc(&scratch, count * sizeof *pixels);
-    LAUNCH(tell_truth, device, count, &args);
+    LAUNCH_PACED(tell_truth, device, count, &args);
     device_download(device, pixels, args.pixels, count * sizeof *pixels);
     scratch_release(&scratch);
 }

@@ -11,6 +11,10 @@ static struct {
     cJSON *json;
 } shared;
 
+__attribute__((constructor)) static void choose_cases(void) {
+    cmocka_set_test_filter(getenv("NONIUS_TEST_CASES"));
+}
+
 static void forget_run(void) {
     free(shared.out.data);
     free(shared.messages.data);
@@ -81,6 +85,9 @@ Device *test_gpu(void) {
 }
 
 Device *test_device(void **state) {
+    if (!*state && getenv("NONIUS_ONLY_GPU")) {
+        test_skip("NONIUS_ONLY_GPU is set");
+    }
     return *state ? test_gpu() : test_cpu();
 }
 

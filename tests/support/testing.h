@@ -35,7 +35,8 @@ void check_between(const char *file, int line, const char *name, double value, d
 Device *test_cpu(void);
 Device *test_gpu(void);
 
-/* ON_BOTH_DEVICES(f) lists a test twice; in it, test_device(state) is the CPU and then the GPU. */
+/* ON_BOTH_DEVICES(f) lists a test twice; in it, test_device(state) is the CPU and then the GPU. The
+ * environment variable NONIUS_ONLY_GPU skips the first. */
 #define ON_BOTH_DEVICES(function)                         \
     {#function " (cpu)", function, NULL, NULL, NULL}, {   \
 #function " (cuda)", function, NULL, NULL, "cuda" \

@@ -1,7 +1,7 @@
 #include "app/viewer/raster/raster.h"
 
 #include "app/viewer/raster/resolve_kernel.h"
-#include "gpu/kernel.h"
+#include "gpu/paced.h"
 #include "pointcloud/select.h"
 
 PORTABLE void resolve_row(const ResolveArgs *args, uint32_t y) {
@@ -58,9 +58,9 @@ void raster_draw(Device *device, const Canvas *canvas, const Model *model, Pass 
     const uint32_t count =
         portion.kept == GROUP_SIZE ? portion.count : divide_up(portion.count, GROUP_SIZE) * portion.kept;
     if (pass == PASS_NEAREST) {
-        LAUNCH(draw_splat, device, count, &args);
+        LAUNCH_PACED(draw_splat, device, count, &args);
     } else if (canvas->blends) {
-        LAUNCH(blend_splat, device, count, &args);
+        LAUNCH_PACED(blend_splat, device, count, &args);
     }
 }
 

@@ -122,6 +122,7 @@ CudaResult cuDeviceGetAttribute(int *value, int attribute, int card) {
     const int multiprocessors = 40;
     *value = attribute == CUDA_ATTRIBUTE_CAPABILITY_MAJOR   ? CARDS[card].major
              : attribute == CUDA_ATTRIBUTE_CAPABILITY_MINOR ? CARDS[card].minor
+             : attribute == CUDA_ATTRIBUTE_HAS_WATCHDOG     ? 0
                                                             : multiprocessors;
     return CUDA_OK;
 }
