@@ -27,7 +27,7 @@ def volume_of(triangles):
 
 
 class WholeJob(WindowTest):
-    size = (1280, 800)
+    size = (1280, 900)
 
     def calibrate(self, studio):
         """Studio never rests while the live view runs."""
@@ -58,7 +58,9 @@ class WholeJob(WindowTest):
         studio.fill("Stops", "4")
         studio.click("Calibrate the axis", "Scan all round", "Turn the part over, and scan")
         self.assertLess(float(studio.read(r"^8 views overlap in \d+ pairs, to ([\d.]+) mm")[1]), 0.3)
-        studio.click("Fuse 8 views")
+        studio.press("t")
+        studio.read("^The turntable is left out of View 8 already")
+        studio.click("Scanner", "Fuse 8 views")
         # The ball bar was hidden, so the mesh is all that is left to work on.
         studio.read("^Simplify Mesh 1$")
 

@@ -1,8 +1,9 @@
-"""The simulated casting without a turntable: from still scans, and by hand."""
+"""Parts without a turntable: from picked points, from still scans, and by hand."""
 
 import json
 import unittest
 
+import numpy as np
 from driver import WindowTest
 
 CASTING_MM3 = 428_000
@@ -16,15 +17,23 @@ def use_small_simulator(folder):
 
 
 class WholePart(WindowTest):
-    def pick_a_point_on_each(self, studio):
-        studio.click("Pick points…")
+    def test_picked_points_place_a_pipe_that_can_slide(self):
+        turn, along = (
+            axis.ravel() for axis in np.meshgrid(np.linspace(0, np.pi, 60), np.linspace(0, 100, 60))
+        )
+        for name in ("a.xyz", "b.xyz"):
+            np.savetxt(self.folder / name, np.c_[along, 30 * np.cos(turn), 400 - 30 * np.sin(turn)])
+        studio = self.start("--device", "cpu", "a.xyz", "b.xyz")
+        studio.click("Part", "Pick points…")
         studio.click_at(studio.place("3D view", 0.3, 0.5))
-        studio.read("^Click place 1 on Scan 3$")
-        studio.click_at(studio.place("3D view", 0.7, 0.5))
-        self.assertTrue(studio.shows("^Point 1 on Scan 1$") and studio.shows("^Point 1 on Scan 3$"))
+        studio.read("^Point 1 on a.xyz$")
         studio.press("BackSpace")
-        self.assertFalse(studio.shows("^Point 1 on Scan 3$"))
-        studio.press("Escape")
+        self.assertFalse(studio.shows("^Point 1"))
+        for across, down in ((0.28, 0.47), (0.36, 0.47), (0.28, 0.55)):
+            studio.click_at(studio.place("3D view", across, down))
+            studio.click_at(studio.place("3D view", across + 0.4, down))
+        studio.read("^2 scans fit")
+        studio.read("^Can slide in 2 of 6 ways$")
 
     def test_scan_clean_align_and_fuse(self):
         use_small_simulator(self.folder)
@@ -32,7 +41,6 @@ class WholePart(WindowTest):
         for _ in range(3):
             studio.press("F5")
         studio.press("t")
-        self.pick_a_point_on_each(studio)
         studio.click("Align 3 scans")
         self.assertLess(float(studio.read(r"^3 scans fit, within ([\d.]+) mm")[1]), 0.5)
         studio.read("^Scan 1 and Scan 2$")
