@@ -81,8 +81,11 @@ class Work(WindowTest):
 
     def test_every_operation_has_a_form(self):
         studio = self.start("--device", "cpu", "three.xyz")
-        missing = {path.stem.capitalize() for path in (ROOT / "app/operations").glob("*.c")}
-        missing -= {"Render", "Scan", "Tune"}  # The window itself does their work.
+        missing = {path.stem.capitalize().replace("_", " ") for path in (ROOT / "app/operations").glob("*.c")}
+        # The window's other tabs do their work.
+        missing -= {"Align", "Compare", "Fuse", "Measure", "Render"}
+        missing -= {"Calibrate imu", "Handheld", "Import kalibr", "Record imu"}
+        missing -= {"Scan", "Tune", "Turntable", "Turntable axis"}
         studio.click("Tools", "Transform")
         studio.fill("Translate", "1, 2, 3")
         studio.click("Run on three.xyz")
