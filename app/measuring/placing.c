@@ -2,11 +2,6 @@
 
 #include "pointcloud/align/align.h"
 #include "pointcloud/measure/best_fit.h"
-#include "pointcloud/measure/surface_sample.h"
-
-enum {
-    MESH_SAMPLES = 200000
-};
 
 /* Misfits, as shares of the reference's half-width: of a scan that is worth fitting from where it lies, of a
  * fit that needs no rival, and of one that can be believed. */
@@ -16,24 +11,10 @@ static const double LOOSE_MISFIT = 0.03;
 /* Another side of the part must fit this much better than the one that the scan came with. */
 static const double CLEARLY_BETTER = 1.5;
 
-/* A CAD model's vertices say little of its faces, so a mesh is sampled. */
-static AlignView *view_of(const Cloud *cloud, Error *error) {
-    if (cloud->triangle_count == 0) {
-        return align_view_create(cloud, NULL, error);
-    }
-    Cloud sample = {0};
-    AlignView *view =
-        sample_surface(&sample, cloud, &(Sampling){.count = MESH_SAMPLES, .radius = INFINITY}, error)
-            ? align_view_create(&sample, NULL, error)
-            : NULL;
-    cloud_free(&sample);
-    return view;
-}
-
 static bool search_everywhere(const Reference *reference, const Cloud *scan, AlignedPair *pair,
                               Error *error) {
-    AlignView *fixed = view_of(reference->cloud, error);
-    AlignView *moving = fixed ? view_of(scan, error) : NULL;
+    AlignView *fixed = align_view_create(reference->cloud, NULL, error);
+    AlignView *moving = fixed ? align_view_create(scan, NULL, error) : NULL;
     const bool searched = moving ? align_pair(fixed, moving, pair, error)
                                  : FAIL_IN(error, "the %s", fixed ? "scan" : "reference");
     align_view_free(fixed);

@@ -23,6 +23,7 @@ static void assemble(Assembly *assembly, AlignView *const *views, int count, con
             .view = views[view],
             .pose = starting_pose(start, view),
             .group = first,
+            .piece = first,
             .body = start->keeps_sets_rigid ? first : view,
             .sign = !start->poses || views[view]->is_sided ? 1.0f : 0.0f,
             .rival_of = -1,
@@ -30,7 +31,7 @@ static void assemble(Assembly *assembly, AlignView *const *views, int count, con
     }
 }
 
-/* Placed are the views that sound pairs, or a rigid set, link to the first. */
+/* Placed are the views that sound pairs, seams or a rigid set, link to the first. */
 static void mark_placed(const Assembly *assembly, Alignment *alignment) {
     bool is_linked[MAX_ALIGNED_VIEWS] = {true};
     for (bool has_grown = true; has_grown;) {
@@ -43,6 +44,13 @@ static void mark_placed(const Assembly *assembly, Alignment *alignment) {
                 *fixed = *moving = has_grown = true;
             }
         }
+        for (const Seam *seam = assembly->seams; seam < assembly->seams + assembly->seam_count; seam++) {
+            bool *fixed = &is_linked[assembly->members[seam->fixed].body];
+            bool *moving = &is_linked[assembly->members[seam->moving].body];
+            if (seam->hold != HELD_BY_NOTHING && *fixed != *moving) {
+                *fixed = *moving = has_grown = true;
+            }
+        }
     }
     for (int view = 0; view < assembly->count; view++) {
         alignment->is_placed[view] = is_linked[assembly->members[view].body];
@@ -51,7 +59,6 @@ static void mark_placed(const Assembly *assembly, Alignment *alignment) {
 
 /* A pair that shares too little to be judged is left out. One that is refused for its conflict stays. */
 static void keep_telling_pairs(Alignment *alignment) {
-
     int kept = 0;
     for (int i = 0; i < alignment->pair_count; i++) {
         AlignedPair pair = alignment->pairs[i];
@@ -67,7 +74,9 @@ static void keep_telling_pairs(Alignment *alignment) {
 
 static bool align_many(AlignView *const *views, const AlignStart *start, Alignment *alignment, Error *error) {
     Assembly *assembly = malloc(sizeof *assembly);
-    if (!assembly) {
+    alignment->seams = malloc(sizeof assembly->seams);
+    if (!assembly || !alignment->seams) {
+        free(assembly);
         return FAIL_MEMORY(error);
     }
     assemble(assembly, views, alignment->view_count, start);
@@ -75,6 +84,8 @@ static bool align_many(AlignView *const *views, const AlignStart *start, Alignme
                       assembly_join(assembly, error) && assembly_refine(assembly, false, error) &&
                       assembly_list_pairs(assembly, &alignment->pairs, &alignment->pair_count, error);
     if (done) {
+        alignment->seam_count = assembly->seam_count;
+        memcpy(alignment->seams, assembly->seams, sizeof assembly->seams);
         mark_placed(assembly, alignment);
         keep_telling_pairs(alignment);
     }
@@ -129,5 +140,6 @@ void alignment_free(Alignment *alignment) {
     free(alignment->poses);
     free(alignment->is_placed);
     free(alignment->pairs);
+    free(alignment->seams);
     *alignment = (Alignment){0};
 }

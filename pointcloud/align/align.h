@@ -49,12 +49,28 @@ typedef struct {
     bool keeps_sets_rigid; /* Otherwise the poses within a set are refined too. */
 } AlignStart;
 
+typedef enum {
+    HELD_BY_NOTHING, /* The sets were not joined. */
+    HELD_BY_SURFACE,
+    HELD_BY_TABLES, /* The surface that they share can slide, but each lies on the other's table. */
+    HELD_BY_EDGES,  /* Likewise, but they end together. That is good to about the spacing of the points. */
+} SeamHold;
+
+/* Where two sets of views were matched as wholes, such as the top and the bottom of a part. */
+typedef struct {
+    int fixed, moving; /* A view of each. */
+    SeamHold hold;
+    bool is_ambiguous; /* Another pose fits as well. Unless it gives the same solid, they are not joined. */
+} Seam;
+
 typedef struct {
     int view_count;
     Pose *poses;     /* To the frame of the first view's set: without starting poses, that view's own. */
     bool *is_placed; /* False for a view that is not linked to the first. It keeps its starting pose. */
     int pair_count;
     AlignedPair *pairs; /* Those that overlap, as they lie after the joint refinement. */
+    int seam_count;
+    Seam *seams;
 } Alignment;
 
 /* Finds how the views or sets fit together, then refines all poses at once. The first view does not move.

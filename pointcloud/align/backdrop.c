@@ -1,7 +1,11 @@
 #include "pointcloud/align/sketch.h"
 
+#include "base/statistics.h"
+
 enum {
     PLANE_TRIALS = 32,
+    COMPASS_POINTS = 12,
+    REACH_SAMPLES = 128,
     LEAST_PART_SAMPLES = 30,
 };
 
@@ -71,6 +75,35 @@ static void flag_samples(Sketch *sketch, Backdrop plane) {
     }
 }
 
+/* How far the samples with this flag reach in a direction, but for a few. */
+static double reach_of(const Sketch *sketch, uint32_t flag, uint32_t flagged, Vec3 direction) {
+    double reaches[REACH_SAMPLES];
+    size_t count = 0;
+    const uint32_t stride = 1 + flagged / REACH_SAMPLES;
+    for (uint32_t i = 0, seen = 0; i < sketch->count; i++) {
+        if (sketch->surfels[i].flags == flag && seen++ % stride == 0) {
+            reaches[count++] = vec3_dot(direction, sketch->positions[i]);
+        }
+    }
+    return quantile(reaches, count, 0.98);
+}
+
+/* A table shows on most sides of the part. A face of the part ends at the walls that are seen beside it. */
+static bool surrounds_part(const Sketch *sketch, Backdrop plane) {
+    const Extent part = sketch_extent(sketch, 0);
+    const double margin = 0.1 * part.radius;
+    const Vec3 east = any_perpendicular(plane.normal);
+    const Vec3 north = vec3_cross(plane.normal, east);
+    int count = 0;
+    for (int point = 0; point < COMPASS_POINTS; point++) {
+        const double angle = 2.0 * PI * point / COMPASS_POINTS;
+        const Vec3 way = vec3_add(vec3_scale(east, (float)cos(angle)), vec3_scale(north, (float)sin(angle)));
+        count += reach_of(sketch, SURFEL_BACKDROP, sketch->count - part.count, way) >
+                 reach_of(sketch, 0, part.count, way) + margin;
+    }
+    return 2 * count > COMPASS_POINTS;
+}
+
 Backdrop sketch_find_backdrop(Sketch *sketch, float noise) {
     const float thickness = MAX(5.0f * noise, 0.012f * sketch_extent(sketch, 0).radius);
     Backdrop plane = largest_plane(sketch, 4.0f * thickness);
@@ -91,7 +124,8 @@ Backdrop sketch_find_backdrop(Sketch *sketch, float noise) {
     const bool is_backdrop = (float)table.count >= LEAST_BACKDROP_SHARE * (float)sketch->count &&
                              MAX(before, behind) >= LEAST_PART_SAMPLES &&
                              (float)MIN(before, behind) <= MOST_BEHIND * (float)MAX(before, behind) &&
-                             table.radius >= LEAST_SPREAD * sketch_extent(sketch, 0).radius;
+                             table.radius >= LEAST_SPREAD * sketch_extent(sketch, 0).radius &&
+                             surrounds_part(sketch, plane);
     if (!is_backdrop) {
         plane = (Backdrop){0};
         flag_samples(sketch, plane);

@@ -119,6 +119,17 @@ bool contacts_weigh(Device *device, const Contact *contacts, uint32_t count, flo
     return done;
 }
 
+bool views_weigh(const AlignView *fixed, const AlignView *moving, const Contact *contacts, uint32_t count,
+                 Evidence *evidence, Error *error) {
+    if (!contacts_weigh(fixed->memory.device, contacts, count, 1.0f, evidence, error)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        evidence[i].conflicting_area += trespassing_area(&fixed->bounds, &moving->bounds, &contacts[i]);
+    }
+    return true;
+}
+
 double evidence_conflict(const Evidence *evidence) {
     return evidence->agreeing_area > 0.0 ? evidence->conflicting_area / evidence->agreeing_area : 1.0;
 }

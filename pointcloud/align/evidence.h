@@ -23,6 +23,10 @@ double tally_rms(const Tally *tally, const Contact *contact);
 bool contacts_weigh(Device *device, const Contact *contacts, uint32_t count, float slack, Evidence *evidence,
                     Error *error);
 
+/* The same for contacts of two views. What lies out of the other's bounds is conflict too. */
+bool views_weigh(const AlignView *fixed, const AlignView *moving, const Contact *contacts, uint32_t count,
+                 Evidence *evidence, Error *error);
+
 /* Conflicting over agreeing area. */
 double evidence_conflict(const Evidence *evidence);
 /* Whether the surfaces overlap widely, and are clearly not of one object in one pose. */

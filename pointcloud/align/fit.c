@@ -146,3 +146,14 @@ IcpResult fit_result(const Fit *fit, const AlignView *fixed, const AlignView *mo
     }
     return result;
 }
+
+int count_shifts(const IcpResult *result, Vec3d *direction) {
+    int count = 0;
+    for (int i = 0; i < result->slide_count; i++) {
+        if (!result->slides[i].is_turn) {
+            *direction = result->slides[i].direction;
+            count++;
+        }
+    }
+    return count;
+}

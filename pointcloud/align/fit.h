@@ -41,5 +41,8 @@ void fit_batch_close(FitBatch *batch);
 /* All three. */
 bool fits_run(Device *device, Fit *fits, uint32_t count, uint32_t iterations, StepMode mode, Error *error);
 
+/* How many of its slides are shifts. `direction` gets that of one of them, if there is any. */
+int count_shifts(const IcpResult *result, Vec3d *direction);
+
 /* Fills all but the overlap and RMS. */
 IcpResult fit_result(const Fit *fit, const AlignView *fixed, const AlignView *moving);

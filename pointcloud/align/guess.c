@@ -122,6 +122,13 @@ static uint32_t take_distinct(const Guess *guesses, uint32_t count, Contact mode
     return taken;
 }
 
+Contact landmarks_contact(const Landmarks *fixed, const Landmarks *moving, float sign) {
+    return (Contact){.fixed = fixed->surface,
+                     .moving = moving->surface,
+                     .sign = sign,
+                     .samples = MIN(moving->surface.used_count, GUESS_SAMPLES)};
+}
+
 bool guess_contacts(const Landmarks *fixed, const Landmarks *moving, float sign, Contact *contacts,
                     uint32_t *count, Error *error) {
     Scratch scratch = {.device = fixed->memory.device};
@@ -140,10 +147,7 @@ bool guess_contacts(const Landmarks *fixed, const Landmarks *moving, float sign,
     LAUNCH_BLOCKS(guess_pose, scratch.device, args.guess_count, &args);
     device_download(scratch.device, guesses, args.guesses, args.guess_count * sizeof *guesses);
     scratch_release(&scratch);
-    const Contact model = {.fixed = fixed->surface,
-                           .moving = moving->surface,
-                           .sign = sign,
-                           .samples = MIN(moving->surface.used_count, GUESS_SAMPLES)};
+    const Contact model = landmarks_contact(fixed, moving, sign);
     *count = take_distinct(guesses, args.guess_count, model, args.voxel, contacts, *count);
     free(guesses);
     return device_check(scratch.device, error);

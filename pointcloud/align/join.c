@@ -9,7 +9,9 @@
 enum {
     LINKS_PER_PAIR = 3,
     SEARCHES_PER_VIEW = 16,
-    PATIENT_ROUNDS = 3, /* Without a sure link, before doubtful ones are weighed. */
+    PATIENT_ROUNDS = 3,  /* Without a sure link, before doubtful ones are weighed. */
+    LEAST_SET_VIEWS = 4, /* Groups of so many are matched as wholes. */
+    SET_ROUNDS = 12,     /* Without a link, before sets that do not match are given up. */
     MOST_WEIGHED_LINKS = 12,
     MOST_CHECKED_PAIRS = 256,
     CHECK_SAMPLES = 512,
@@ -17,6 +19,9 @@ enum {
 
 static const double MOST_GROUP_CONFLICT = 0.06;
 static const double MOST_SURE_CONFLICT = 0.03;
+/* Neighbours in a round of scans share more. Less may be a corner of a machined part, which fits any other.
+ */
+static const double WIDE_OVERLAP = 0.6;
 /* For the errors that add up along a chain of links. */
 static const float CHAIN_SLACK = 1.5f;
 
@@ -33,6 +38,8 @@ typedef struct {
     bool was_searched[MAX_ALIGNED_VIEWS][MAX_ALIGNED_VIEWS];
     int searches[MAX_ALIGNED_VIEWS]; /* That each view took part in. */
     int search_count;
+    /* By the first views of two groups: the size of the former, when they were last matched as wholes. */
+    uint16_t matched_sizes[MAX_ALIGNED_VIEWS][MAX_ALIGNED_VIEWS];
     Link *links;
     int link_count;
     Contact contacts[MOST_CHECKED_PAIRS];
@@ -49,6 +56,14 @@ static int group_size(const Joiner *joiner, int group) {
         size += group_of(joiner, view) == group;
     }
     return size;
+}
+
+static int size_around(const Joiner *joiner, int view) {
+    return group_size(joiner, group_of(joiner, view));
+}
+
+static bool is_in_set(const Joiner *joiner, int view) {
+    return size_around(joiner, view) >= LEAST_SET_VIEWS;
 }
 
 /* Lower is likelier: views that look alike, that were given one after the other, and that have had few tries.
@@ -107,9 +122,11 @@ static Member moved_by(const Joiner *joiner, const Link *link, Member member) {
     const Member *fixed = &joiner->assembly->members[link->fixed];
     const Member *moving = &joiner->assembly->members[link->moving];
     const Pose placed = pose_multiply(fixed->pose, link->placing.fixed_from_moving);
-    member.pose = pose_multiply(pose_multiply(placed, pose_inverse(moving->pose)), member.pose);
+    member.pose =
+        pose_squared_up(pose_multiply(pose_multiply(placed, pose_inverse(moving->pose)), member.pose));
     member.sign *= fixed->sign * moving->sign * link->placing.evidence.sign;
     member.group = fixed->group;
+    member.piece = member.piece == moving->piece ? fixed->piece : member.piece;
     return member;
 }
 
@@ -166,13 +183,38 @@ static void merge_by(Joiner *joiner, Link link, bool is_ambiguous) {
     moving->rival_of = is_ambiguous ? link.fixed : moving->rival_of;
 }
 
+/* Whether the link's groups were found to fit in several ways as wholes. No two of their views know better.
+ */
+static bool is_undecidable(const Joiner *joiner, const Link *link) {
+    const Assembly *assembly = joiner->assembly;
+    const int a = group_of(joiner, link->fixed);
+    const int b = group_of(joiner, link->moving);
+    for (const Seam *seam = assembly->seams; seam < assembly->seams + assembly->seam_count; seam++) {
+        const int fixed = group_of(joiner, seam->fixed);
+        const int moving = group_of(joiner, seam->moving);
+        if ((fixed == a && moving == b) || (fixed == b && moving == a)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Two sets are better matched as wholes than by a doubtful or narrow link. */
+static bool is_trusted(const Joiner *joiner, const Link *link, bool must_be_sure) {
+    if (!is_in_set(joiner, link->fixed) || !is_in_set(joiner, link->moving)) {
+        return link->is_sure || !must_be_sure;
+    }
+    return link->is_sure && !is_undecidable(joiner, link) &&
+           (link->placing.evidence.overlap >= WIDE_OVERLAP || !must_be_sure);
+}
+
 /* The best that is not spent and joins two groups; or NULL. */
 static Link *best_link(const Joiner *joiner, bool must_be_sure) {
     Link *best = NULL;
     for (Link *link = joiner->links; link < joiner->links + joiner->link_count; link++) {
-        if (!link->is_spent && (link->is_sure || !must_be_sure) &&
-            group_of(joiner, link->fixed) != group_of(joiner, link->moving) &&
-            (!best || evidence_score(&link->placing.evidence) > evidence_score(&best->placing.evidence))) {
+        if (!link->is_spent && group_of(joiner, link->fixed) != group_of(joiner, link->moving) &&
+            (!best || evidence_score(&link->placing.evidence) > evidence_score(&best->placing.evidence)) &&
+            is_trusted(joiner, link, must_be_sure)) {
             best = link;
         }
     }
@@ -221,11 +263,11 @@ static bool take_doubtful_link(Joiner *joiner, bool *merged, Error *error) {
     int count = 0;
     int best = 0;
     for (Link *link; count < MOST_WEIGHED_LINKS && (link = best_link(joiner, false));) {
+        link->is_spent = true;
         Evidence total;
         if (!weigh_link(joiner, link, &total, error)) {
             return false;
         }
-        link->is_spent = true;
         if (evidence_conflict(&total) <= MOST_GROUP_CONFLICT) {
             weighed[count] = link;
             scores[count] = evidence_score(&total);
@@ -245,9 +287,71 @@ static bool take_doubtful_link(Joiner *joiner, bool *merged, Error *error) {
     return true;
 }
 
+static bool is_all_sets(const Joiner *joiner) {
+    bool is_all = true;
+    for (int view = 0; view < joiner->assembly->count; view++) {
+        is_all &= is_in_set(joiner, view);
+    }
+    return is_all;
+}
+
+/* The first view of each group, the largest group first. Returns their number. */
+static int list_groups(const Joiner *joiner, int firsts[MAX_ALIGNED_VIEWS]) {
+    bool is_listed[MAX_ALIGNED_VIEWS] = {false};
+    int count = 0;
+    for (int view = 0; view < joiner->assembly->count; view++) {
+        const int group = group_of(joiner, view);
+        if (is_listed[group]) {
+            continue;
+        }
+        is_listed[group] = true;
+        int place = count++;
+        for (; place > 0 && size_around(joiner, firsts[place - 1]) < size_around(joiner, view); place--) {
+            firsts[place] = firsts[place - 1];
+        }
+        firsts[place] = view;
+    }
+    return count;
+}
+
+/* Matches each set with each smaller group, until two merge. They are tried again once one has grown by half.
+ */
+static bool match_sets(Joiner *joiner, bool *merged, Error *error) {
+    int firsts[MAX_ALIGNED_VIEWS];
+    const int count = list_groups(joiner, firsts);
+    bool is_refined = false;
+    for (int b = 1; b < count; b++) {
+        for (int a = 0; a < b && !*merged && is_in_set(joiner, firsts[a]); a++) {
+            const int first = MIN(firsts[a], firsts[b]);
+            const int second = MAX(firsts[a], firsts[b]);
+            uint16_t *tried[] = {&joiner->matched_sizes[first][second],
+                                 &joiner->matched_sizes[second][first]};
+            if (2 * size_around(joiner, first) < 3 * *tried[0] &&
+                2 * size_around(joiner, second) < 3 * *tried[1]) {
+                continue;
+            }
+            *tried[0] = (uint16_t)size_around(joiner, first);
+            *tried[1] = (uint16_t)size_around(joiner, second);
+            if ((!is_refined && !assembly_refine(joiner->assembly, false, error)) ||
+                !assembly_join_sets(joiner->assembly, first, second, is_in_set(joiner, firsts[b]), merged,
+                                    error)) {
+                return false;
+            }
+            is_refined = true;
+        }
+    }
+    return true;
+}
+
 /* In each round every group makes one search. */
 static bool grow_groups(Joiner *joiner, Error *error) {
     const int count = joiner->assembly->count;
+    for (bool merged = is_all_sets(joiner); merged;) { /* Sets that were given need no pairs. */
+        merged = false;
+        if (!match_sets(joiner, &merged, error)) {
+            return false;
+        }
+    }
     for (int idle_rounds = 0; group_size(joiner, group_of(joiner, 0)) < count;) {
         const int searches_before = joiner->search_count;
         for (int view = 0; view < count; view++) {
@@ -261,11 +365,15 @@ static bool grow_groups(Joiner *joiner, Error *error) {
             return false;
         }
         idle_rounds = merged ? 0 : idle_rounds + 1;
-        if (!merged && (is_exhausted || idle_rounds >= PATIENT_ROUNDS) &&
-            !take_doubtful_link(joiner, &merged, error)) {
+        const bool has_only_sets = is_all_sets(joiner);
+        const bool is_stuck = is_exhausted || idle_rounds >= PATIENT_ROUNDS;
+        if (!merged && (has_only_sets || is_stuck) && !match_sets(joiner, &merged, error)) {
             return false;
         }
-        if (is_exhausted && !merged) {
+        if (!merged && is_stuck && !take_doubtful_link(joiner, &merged, error)) {
+            return false;
+        }
+        if (!merged && (is_exhausted || (has_only_sets && idle_rounds >= SET_ROUNDS))) {
             break;
         }
     }

@@ -1,6 +1,5 @@
 /* ICP on all overlapping pairs at once. The device sums each pair's equations from the points, and the host
  * solves for a motion of every body, so that no loop is left open. */
-#include "base/quaternion.h"
 #include "pointcloud/align/assembly.h"
 #include "pointcloud/align/fit.h"
 #include "pointcloud/align/pair.h"
@@ -30,6 +29,12 @@ typedef struct {
     uint32_t count;
 } Graph;
 
+Pose pose_squared_up(Pose pose) {
+    const Vec3d x = vec3d_normalized(pose.rotation.rows[0]);
+    const Vec3d z = vec3d_normalized(vec3d_cross(x, pose.rotation.rows[1]));
+    return (Pose){mat3d_from_rows(x, vec3d_cross(z, x), z), pose.translation};
+}
+
 Contact members_contact(const Member *fixed, const Member *moving, uint32_t most_samples) {
     const float sign = views_sign(fixed->view, moving->view) != 0.0f ? 1.0f : fixed->sign * moving->sign;
     return contact_of(fixed->view, moving->view, pose_multiply(pose_inverse(fixed->pose), moving->pose), sign,
@@ -37,14 +42,16 @@ Contact members_contact(const Member *fixed, const Member *moving, uint32_t most
 }
 
 /* overlaps[a * count + b] is the share of b that lies on a. */
-static bool measure_overlaps(const Assembly *assembly, float slack, float *overlaps, Error *error) {
+static bool measure_overlaps(const Assembly *assembly, bool crosses_seams, float slack, float *overlaps,
+                             Error *error) {
     const int count = assembly->count;
     Contact *contacts = malloc((size_t)count * sizeof *contacts);
     bool done = contacts || FAIL_MEMORY(error);
     for (int a = 0; done && a < count; a++) {
         const Member *fixed = &assembly->members[a];
         for (int b = 0; b < count; b++) {
-            const bool relates = b != a && assembly->members[b].group == fixed->group;
+            const bool relates = b != a && assembly->members[b].group == fixed->group &&
+                                 (crosses_seams || assembly->members[b].piece == fixed->piece);
             contacts[b] = members_contact(fixed, &assembly->members[b], relates ? OVERLAP_SAMPLES : 0);
         }
         Tally tallies[MAX_ALIGNED_VIEWS];
@@ -79,14 +86,15 @@ static void graph_free(Graph *graph) {
     free(graph->fits);
 }
 
-static bool graph_build(Graph *graph, const Assembly *assembly, bool is_rough, Error *error) {
+static bool graph_build(Graph *graph, const Assembly *assembly, bool crosses_seams, bool is_rough,
+                        Error *error) {
     const int count = assembly->count;
     float *overlaps = malloc(sizeof(float) * (size_t)(count * count));
     *graph = (Graph){.edges = calloc((size_t)count * MOST_NEIGHBORS, sizeof(Edge)),
                      .fits = calloc((size_t)count * MOST_NEIGHBORS, sizeof(Fit))};
     const float slack = is_rough ? 30.0f : 2.0f;
     const bool done = ((overlaps && graph->edges && graph->fits) || FAIL_MEMORY(error)) &&
-                      measure_overlaps(assembly, slack, overlaps, error);
+                      measure_overlaps(assembly, crosses_seams, slack, overlaps, error);
     for (int a = 0; done && a < count; a++) {
         for (int b = a + 1; b < count; b++) {
             if (chooses(overlaps, count, a, b) || chooses(overlaps, count, b, a)) {
@@ -192,10 +200,8 @@ static void move_bodies(const System *system) {
             memcpy(motion.at, &system->right[place], sizeof motion.at);
             const Pose frame = group_from_middle(first);
             const Pose moved = pose_multiply(frame, pose_of_motion(motion, first->view->surface.radius));
-            members[view].pose = pose_multiply(moved, pose_multiply(pose_inverse(frame), members[view].pose));
-            /* That product has the rotation three times, so its rounding would triple with each step. */
-            Mat3d *rotation = &members[view].pose.rotation;
-            *rotation = mat3d_from_quaternion(quaternion_from_mat3d(*rotation));
+            members[view].pose =
+                pose_squared_up(pose_multiply(moved, pose_multiply(pose_inverse(frame), members[view].pose)));
         }
     }
 }
@@ -229,8 +235,8 @@ static void number_unknowns(System *system) {
     bool is_held[MAX_ALIGNED_VIEWS] = {false};
     for (int view = 0; view < assembly->count; view++) {
         const Member *member = &assembly->members[view];
-        const bool moves = member->body == view && is_held[member->group];
-        is_held[member->group] = true;
+        const bool moves = member->body == view && is_held[member->piece];
+        is_held[member->piece] = true;
         system->places[view] = moves ? system->size : -1;
         system->size += moves ? 6 : 0;
     }
@@ -243,7 +249,7 @@ bool assembly_refine(Assembly *assembly, bool is_rough, Error *error) {
         return true;
     }
     Graph graph;
-    bool done = graph_build(&graph, assembly, is_rough, error);
+    bool done = graph_build(&graph, assembly, false, is_rough, error);
     double *numbers = malloc(sizeof(double) * ((size_t)system.size * (system.size + 1) + graph.count));
     done = done && (numbers || FAIL_MEMORY(error));
     if (done && graph.count > 0) {
@@ -290,7 +296,7 @@ static bool judge_pairs(const Assembly *assembly, Graph *graph, AlignedPair *pai
 
 bool assembly_list_pairs(const Assembly *assembly, AlignedPair **pairs, int *count, Error *error) {
     Graph graph;
-    bool done = graph_build(&graph, assembly, false, error);
+    bool done = graph_build(&graph, assembly, true, false, error);
     *pairs = calloc(graph.count + 1, sizeof **pairs);
     done = done && (*pairs || FAIL_MEMORY(error)) &&
            (graph.count == 0 || judge_pairs(assembly, &graph, *pairs, error));

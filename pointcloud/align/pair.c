@@ -45,11 +45,19 @@ static bool fit_and_weigh(Search *search, double width, uint32_t iterations, Err
     for (uint32_t i = 0; i < search->count; i++) {
         search->contacts[i] = search->fits[i].contact;
     }
-    return contacts_weigh(search->device, search->contacts, search->count, 1.0f, search->evidence, error);
+    return views_weigh(search->fixed->view, search->moving->view, search->contacts, search->count,
+                       search->evidence, error);
 }
 
-/* Lists the best contacts that differ from each other, and returns their number. */
-static uint32_t rank_distinct(const Search *search, const double *scores, uint32_t ranked[MOST_PLACINGS]) {
+static double distance_across(const Contact *contact, Pose pose, Vec3d open_shift) {
+    const double along = vec3d_dot(open_shift, vec3d_sub(contact->pose.translation, pose.translation));
+    pose.translation = vec3d_add(pose.translation, vec3d_scale(open_shift, along));
+    return contact_distance(contact, pose);
+}
+
+/* Lists the best contacts that differ from each other, and returns their number. `placings` may be NULL. */
+static uint32_t rank_distinct(const Search *search, const Placing *placings, const double *scores,
+                              uint32_t ranked[MOST_PLACINGS]) {
     bool is_out[GUESSES] = {false};
     for (uint32_t count = 0; count < MOST_PLACINGS; count++) {
         uint32_t best = GUESSES;
@@ -61,7 +69,8 @@ static uint32_t rank_distinct(const Search *search, const double *scores, uint32
         }
         ranked[count] = best;
         for (uint32_t i = 0; i < search->count; i++) {
-            is_out[i] |= !(contact_distance(&search->contacts[i], search->contacts[best].pose) >
+            const Vec3d open_shift = placings ? placings[i].open_shift : vec3d(0, 0, 0);
+            is_out[i] |= !(distance_across(&search->contacts[i], search->contacts[best].pose, open_shift) >
                            LEAST_DIFFERENCE * search->fixed->voxel);
         }
     }
@@ -77,7 +86,7 @@ static void shortlist(Search *search) {
             search->evidence[i].agreeing_area / (1.0 + 20.0 * evidence_conflict(&search->evidence[i]));
     }
     uint32_t ranked[MOST_PLACINGS];
-    search->count = rank_distinct(search, scores, ranked);
+    search->count = rank_distinct(search, NULL, scores, ranked);
     for (uint32_t i = 0; i < search->count; i++) {
         Contact *contact = &search->contacts[i];
         *contact = search->fits[ranked[i]].contact;
@@ -103,26 +112,39 @@ static bool is_rival(const Placing *other, const Placing *best) {
            other->evidence.agreeing_area > RIVAL_AREA * best->evidence.agreeing_area;
 }
 
+/* `all` has a placing for each of the search's contacts. */
+static void rank_placings(const Search *search, const Placing *all, const double *scores,
+                          Placings *placings) {
+    uint32_t ranked[MOST_PLACINGS];
+    const uint32_t count = rank_distinct(search, all, scores, ranked);
+    *placings = (Placings){.count = (int)count};
+    for (uint32_t i = 0; i < count; i++) {
+        placings->at[i] = all[ranked[i]];
+        placings->is_ambiguous |= i > 0 && is_rival(&placings->at[i], &placings->at[0]);
+    }
+}
+
 static bool place_shortlist(Search *search, Placings *placings, Error *error) {
     shortlist(search);
     if (!fit_and_weigh(search, PLACING_WIDTH, PLACING_ITERATIONS, error)) {
         return false;
     }
     Placing all[MOST_PLACINGS];
-    double scores[MOST_PLACINGS];
+    double scores[MOST_PLACINGS] = {0};
     for (uint32_t i = 0; i < search->count; i++) {
         const IcpResult fit = fit_result(&search->fits[i], search->fixed->view, search->moving->view);
-        all[i] =
-            (Placing){fit.fixed_from_moving, search->evidence[i],
-                      evidence_grade(&search->evidence[i], fit.slide_count), fit.slide_count, fit.slides[0]};
+        Vec3d shift;
+        const bool can_be_seated = search->fixed->view->is_set && count_shifts(&fit, &shift) == 1;
+        const int slides = can_be_seated ? 0 : fit.slide_count;
+        all[i] = (Placing){fit.fixed_from_moving,
+                           search->evidence[i],
+                           evidence_grade(&search->evidence[i], slides),
+                           slides,
+                           fit.slides[0],
+                           can_be_seated ? shift : vec3d(0, 0, 0)};
         scores[i] = placing_score(&all[i]);
     }
-    uint32_t ranked[MOST_PLACINGS];
-    *placings = (Placings){.count = (int)rank_distinct(search, scores, ranked)};
-    for (int i = 0; i < placings->count; i++) {
-        placings->at[i] = all[ranked[i]];
-        placings->is_ambiguous |= i > 0 && is_rival(&placings->at[i], &placings->at[0]);
-    }
+    rank_placings(search, all, scores, placings);
     return true;
 }
 
@@ -174,11 +196,44 @@ static bool walk_slide(Search *search, float sign, Placings *placings, Error *er
     return true;
 }
 
+/* Keeps the best of both lists that differ from each other. */
+static void pool(Search *search, Placings *placings, const Placings *more) {
+    Placing all[2 * MOST_PLACINGS];
+    double scores[2 * MOST_PLACINGS] = {0};
+    const int count = placings->count + more->count;
+    for (int i = 0; i < count; i++) {
+        all[i] = i < placings->count ? placings->at[i] : more->at[i - placings->count];
+        scores[i] = placing_score(&all[i]);
+        search->contacts[i] =
+            contact_of(search->fixed->view, search->moving->view, all[i].fixed_from_moving, 0.0f, 0);
+    }
+    search->count = (uint32_t)count;
+    rank_placings(search, all, scores, placings);
+}
+
+static bool place_guesses(Search *search, Placings *placings, Error *error) {
+    return fit_and_weigh(search, GUESS_WIDTH, GUESS_ITERATIONS, error) &&
+           place_shortlist(search, placings, error);
+}
+
+static bool try_turned_over(Search *search, float sign, Placings *placings, Error *error) {
+    if (!search->fixed->view->is_set) {
+        return true;
+    }
+    Placings more;
+    search->count = guess_turned_over(search->fixed, search->moving, sign, search->contacts, GUESSES);
+    if (!place_guesses(search, &more, error)) {
+        return false;
+    }
+    pool(search, placings, &more);
+    return true;
+}
+
 static bool search_side(Search *search, float sign, Placings *placings, Error *error) {
     search->count = GUESSES;
     return guess_contacts(search->fixed, search->moving, sign, search->contacts, &search->count, error) &&
-           fit_and_weigh(search, GUESS_WIDTH, GUESS_ITERATIONS, error) &&
-           place_shortlist(search, placings, error) && walk_slide(search, sign, placings, error);
+           place_guesses(search, placings, error) && try_turned_over(search, sign, placings, error) &&
+           walk_slide(search, sign, placings, error);
 }
 
 /* Unless both views know their outsides, anything short of a good fit is tried with one turned inside out. */
@@ -233,7 +288,7 @@ static bool finish_pair(const AlignView *fixed, const AlignView *moving, Fit fit
     const IcpResult result = fit_result(&fit, fixed, moving);
     fit.contact.samples = MIN(fit.contact.samples, VERDICT_SAMPLES);
     Evidence evidence;
-    if (!contacts_weigh(device, &fit.contact, 1, 1.0f, &evidence, error)) {
+    if (!views_weigh(fixed, moving, &fit.contact, 1, &evidence, error)) {
         return false;
     }
     *pair = pair_of(&result, &evidence);
@@ -247,15 +302,20 @@ bool align_pair_from(const AlignView *fixed, const AlignView *moving, Pose start
     return finish_pair(fixed, moving, fit_of(contact, width), ROUGH_ITERATIONS, pair, error);
 }
 
-bool align_pair(const AlignView *fixed, const AlignView *moving, AlignedPair *pair, Error *error) {
+bool search_views(const AlignView *fixed, const AlignView *moving, Placings *placings, Error *error) {
     const double voxel = landmarks_voxel((const AlignView *const[]){fixed, moving}, 2);
     Landmarks landmarks[2] = {0};
-    Placings placings;
     const bool searched = landmarks_create(&landmarks[0], fixed, voxel, error) &&
                           landmarks_create(&landmarks[1], moving, voxel, error) &&
-                          find_placings(&landmarks[0], &landmarks[1], &placings, error);
+                          find_placings(&landmarks[0], &landmarks[1], placings, error);
     landmarks_free(&landmarks[0]);
     landmarks_free(&landmarks[1]);
+    return searched;
+}
+
+bool align_pair(const AlignView *fixed, const AlignView *moving, AlignedPair *pair, Error *error) {
+    Placings placings;
+    const bool searched = search_views(fixed, moving, &placings, error);
     *pair = (AlignedPair){.moving = 1, .fit = {{mat3d_identity(), {0, 0, 0}}, .rms = NAN}, .conflict = 1.0};
     if (!searched || placings.count == 0) {
         return searched;

@@ -16,6 +16,15 @@ static bool name_unplaced(const Alignment *alignment, const char *const *names, 
     if (count == 0) {
         return true;
     }
+    for (const Seam *seam = alignment->seams; seam < alignment->seams + alignment->seam_count; seam++) {
+        if (seam->is_ambiguous && alignment->is_placed[seam->fixed] != alignment->is_placed[seam->moving]) {
+            return FAIL(
+                error,
+                "the scans that go with %s fit those that go with %s in more than one way; add a scan "
+                "with the part on its side, or give rough poses",
+                names[seam->moving], names[seam->fixed]);
+        }
+    }
     const char *advice = "scan with more overlap, or give picked points or rough poses";
     if (count == alignment->view_count - 1) {
         return FAIL(error,
@@ -40,6 +49,24 @@ static void warn_of_slide(const AlignedPair *pair, const char *const *names, War
         slide->direction.z);
 }
 
+static void warn_of_seam(const Seam *seam, const char *const *names, Warnings *warnings) {
+    if (seam->is_ambiguous && seam->hold != HELD_BY_NOTHING) {
+        warnings_add(
+            warnings,
+            "the scans that go with %s fit those that go with %s in more than one pose, as a symmetric "
+            "shape does; if this is the wrong one, give rough poses",
+            names[seam->moving], names[seam->fixed]);
+    }
+    if (seam->hold == HELD_BY_EDGES) {
+        warnings_add(
+            warnings,
+            "the scans that go with %s share only parallel walls with those that go with %s, so lengths "
+            "along those walls rest on their edges, and may be off by the spacing of the points; add a "
+            "scan with the part on its side",
+            names[seam->moving], names[seam->fixed]);
+    }
+}
+
 /* Lower is surer. */
 static int doubt_of(const AlignedPair *pair) {
     return 2 * pair->fit.slide_count + (pair->grade == GRADE_POOR);
@@ -50,6 +77,12 @@ static void warn_of_weak_links(const Alignment *alignment, const char *const *na
     uint32_t parents[MAX_ALIGNED_VIEWS];
     for (uint32_t view = 0; view < MAX_ALIGNED_VIEWS; view++) {
         parents[view] = view;
+    }
+    for (int i = 0; i < alignment->seam_count; i++) {
+        const Seam *seam = &alignment->seams[i];
+        if (seam->hold != HELD_BY_NOTHING) {
+            parents[find_root(parents, (uint32_t)seam->moving)] = find_root(parents, (uint32_t)seam->fixed);
+        }
     }
     for (int doubt = 0; doubt <= 2 * 6 + 1; doubt++) {
         for (const AlignedPair *pair = alignment->pairs; pair < alignment->pairs + alignment->pair_count;
@@ -75,6 +108,9 @@ static void warn_of_weak_links(const Alignment *alignment, const char *const *na
 bool alignment_check(const Alignment *alignment, const char *const *names, Warnings *warnings, Error *error) {
     if (!name_unplaced(alignment, names, error)) {
         return false;
+    }
+    for (int i = 0; i < alignment->seam_count; i++) {
+        warn_of_seam(&alignment->seams[i], names, warnings);
     }
     for (int i = 0; i < alignment->pair_count; i++) {
         const AlignedPair *pair = &alignment->pairs[i];

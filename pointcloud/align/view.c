@@ -1,6 +1,7 @@
 #include "gpu/kernel.h"
 #include "pointcloud/align/sampling.h"
 #include "pointcloud/downsample.h"
+#include "pointcloud/measure/surface_sample.h"
 #include "pointcloud/search.h"
 #include "pointcloud/select.h"
 
@@ -11,6 +12,7 @@ KERNEL(align_samples, count_hidden, HiddenArgs)
 KERNEL(align_samples, export_part, PartArgs)
 
 enum {
+    MESH_SAMPLES = 200000,
     COARSE_NEIGHBORS = 9,
     BACKDROP_DILUTION = 4, /* The part's used samples for each of the table's. */
 };
@@ -92,12 +94,11 @@ static void test_sight(Builder *builder) {
     }
 }
 
-static bool settle_samples(Builder *builder, bool is_oriented, Error *error) {
+static bool settle_samples(Builder *builder, bool is_oriented, bool may_have_table, Error *error) {
     Surface *surface = &builder->view->surface;
-    const Backdrop backdrop = sketch_find_backdrop(&builder->sketch, surface->noise);
-    const Vec3d up = vec3_widen(backdrop.normal);
-    builder->view->table =
-        (TablePlane){up, backdrop.offset + vec3d_dot(up, builder->view->centre), backdrop.thickness};
+    const Backdrop backdrop =
+        may_have_table ? sketch_find_backdrop(&builder->sketch, surface->noise) : (Backdrop){0};
+    bounds_from_sketch(&builder->view->bounds, &builder->sketch, backdrop);
     const Extent part = sketch_extent(&builder->sketch, 0);
     surface->middle = part.middle;
     surface->radius = part.radius;
@@ -125,7 +126,8 @@ static bool settle_samples(Builder *builder, bool is_oriented, Error *error) {
            (surface->used_count >= LEAST_SAMPLES / 2 || FAIL(error, "its points form no surface to align"));
 }
 
-AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settings, Error *error) {
+AlignView *view_of_points(const Cloud *cloud, const AlignViewSettings *settings, bool may_have_table,
+                          Error *error) {
     const AlignViewSettings given = settings ? *settings : (AlignViewSettings){0};
     const uint32_t most = given.most_samples
                               ? CLAMP(given.most_samples, SKETCH_SAMPLES, MAX_POINTS / POINTS_PER_SAMPLE)
@@ -137,7 +139,8 @@ AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settin
         view->memory.device = builder->work.device = cloud->device;
         builder->cloud = cloud;
         builder->view = view;
-        built = take_samples(builder, most, error) && settle_samples(builder, given.is_oriented, error);
+        built = take_samples(builder, most, error) &&
+                settle_samples(builder, given.is_oriented, may_have_table, error);
         cloud_free(&builder->drawn);
         scratch_release(&builder->work);
     }
@@ -149,12 +152,29 @@ AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settin
     return view;
 }
 
+/* A CAD model's vertices say little of its faces, so those are sampled. */
+AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settings, Error *error) {
+    if (cloud->triangle_count == 0) {
+        return view_of_points(cloud, settings, true, error);
+    }
+    Cloud sample = {0};
+    const Sampling sampling = {.count = MESH_SAMPLES, .radius = INFINITY};
+    AlignView *view = sample_surface(&sample, cloud, &sampling, error)
+                          ? view_of_points(&sample, settings, true, error)
+                          : NULL;
+    cloud_free(&sample);
+    return view;
+}
+
 TablePlane align_view_table(const AlignView *view) {
-    return view->table;
+    const Backdrop table = view->bounds.table;
+    const Vec3d up = vec3_widen(table.normal);
+    return (TablePlane){up, table.offset + vec3d_dot(up, view->centre), table.thickness};
 }
 
 void align_view_free(AlignView *view) {
     if (view) {
+        bounds_free(&view->bounds);
         scratch_release(&view->memory);
     }
     free(view);

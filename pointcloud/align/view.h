@@ -19,7 +19,8 @@ typedef struct {
 } AlignViewSettings;
 
 /* On the cloud's device. The view keeps nothing of the cloud, which needs no normals and no grid; its sigma
- * is used if it has one. `settings` may be NULL. NULL on failure, as when the points form no surface. */
+ * is used if it has one. A mesh counts as its faces, less those that are filled. `settings` may be NULL. NULL
+ * on failure, as when the points form no surface. */
 AlignView *align_view_create(const Cloud *cloud, const AlignViewSettings *settings, Error *error);
 
 /* The plane that the part stands on, in the cloud's true coordinates. */

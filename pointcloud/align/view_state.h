@@ -2,16 +2,21 @@
 #pragma once
 
 #include "gpu/scratch.h"
-#include "pointcloud/align/surface.h"
+#include "pointcloud/align/bounds.h"
 #include "pointcloud/align/view.h"
 
 struct AlignView {
     Scratch memory;
     Surface surface;
-    Vec3d centre; /* The true coordinates that the surface's are measured from. */
-    TablePlane table;
+    Vec3d centre;  /* The true coordinates that the surface's are measured from. */
     bool is_sided; /* Its normals are known to point outwards. Otherwise they only agree with each other. */
+    bool is_set;   /* Made by set_view_create. */
+    Bounds bounds;
 };
+
+/* As align_view_create, but faces are ignored. */
+AlignView *view_of_points(const Cloud *cloud, const AlignViewSettings *settings, bool may_have_table,
+                          Error *error);
 
 /* The true coordinates of the surface's middle. */
 Vec3d view_pivot(const AlignView *view);

@@ -1,6 +1,6 @@
 """Aligns awkward pairs from random poses, and counts how each kind ends.
 
-    align_hard_pairs.py NONIUS DATA/clouds [TRIALS [KIND...]]
+    align_hard_pairs.py NONIUS DATA/clouds [[FIRST_SEED+]TRIALS [KIND...]]
 
 The real scans are cut, thinned and spoiled here. The machined parts are unions of boxes and cylinders.
 Each pair is written as bare points, so no viewpoint, grid or normal helps.
@@ -55,7 +55,7 @@ def scan(random, part, azimuth, down=None):
     up = np.array([0, 0, 1.0]) if down is None else -np.array(down, float)
     across = np.array([1.0, 0, 0])
     if down is not None:
-        lowest = min(middle @ up - half @ up for middle, half, _ in part)
+        lowest = min(middle @ up - half @ np.abs(up) for middle, half, _ in part)
         part = [*part, ((lowest - 150) * up, np.full(3, 150), None)]
     eye = 350 * (np.cos(azimuth) * across + np.sin(azimuth) * np.cross(up, across)) + 290 * up
     right = np.cross(up, eye) / 350
@@ -143,10 +143,12 @@ def trial(nonius, folder, random, clouds):
 
 
 def main(nonius, data, trials="10", *wanted):
+    first, _, count = trials.rpartition("+")
+    seeds = [int(first or 0) + index for index in range(int(count))]
     with tempfile.TemporaryDirectory() as folder:
         for name, make in kinds(nonius, Path(data)).items():
             if name in wanted or not wanted:
-                randoms = map(np.random.default_rng, range(int(trials)))
+                randoms = map(np.random.default_rng, seeds)
                 ends, degrees, shifts = zip(
                     *(trial(nonius, Path(folder), r, make(r)) for r in randoms), strict=True
                 )

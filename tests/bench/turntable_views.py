@@ -24,14 +24,15 @@ def write_poses(path, names, matrices):
     path.write_text("\n".join(lines) + "\n")
 
 
-def make_views(nonius, folder, size="1280x1024", stops=12, table=False):
+def make_views(nonius, folder, size="1280x1024", stops=12, table=False, mesh=None):
     """Returns the clouds' paths, and for each the matrix that takes it to the mesh."""
     folder.mkdir(parents=True, exist_ok=True)
     capture = folder / "capture"
     paths, matrices = [], []
     for view in range(2 * stops):
         rotation = f"{180 * (view // stops)},0,{360 * (view % stops) / stops}"
-        scene = ["--scene", "casting", "--rotate", rotation, "--tilt", str(TILT_DEGREES)]
+        scene = ["--scene", mesh, "--keep-size"] if mesh else ["--scene", "casting"]
+        scene += ["--rotate", rotation, "--tilt", str(TILT_DEGREES)]
         scene += [] if table else ["--no-table"]
         camera = ["--size", size, "--noise", "1.5", "--seed", str(view + 1)]
         paths.append(folder / f"view{view:02}.ply")
@@ -39,7 +40,8 @@ def make_views(nonius, folder, size="1280x1024", stops=12, table=False):
             subprocess.run([nonius, *words], check=True, stdout=subprocess.DEVNULL)
         truth = json.loads((capture / "truth.json").read_text())
         matrices.append(np.linalg.inv(np.reshape(truth["camera_from_mesh"], (4, 4))))
-        shutil.copy(capture / "casting.ply", folder)
+        if not mesh:
+            shutil.copy(capture / "casting.ply", folder)
         shutil.rmtree(capture)
     write_poses(folder / "true_poses.yaml", [path.name for path in paths], matrices)
     return paths, matrices
