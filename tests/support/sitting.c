@@ -7,7 +7,11 @@
 
 #include <time.h>
 
+#ifdef __SANITIZE_THREAD__
+static const double PATIENCE_MS = 480e3;
+#else
 static const double PATIENCE_MS = 120e3;
+#endif
 
 static Studio *studio;
 static uint64_t errors_seen;
