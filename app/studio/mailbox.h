@@ -65,8 +65,7 @@ struct Task {
         struct {
             SelectMode mode;
             double pixel_from_world[12];
-            uint32_t number; /* A label, or the index of a point that has it. */
-            bool is_index;
+            uint32_t point; /* Whose cluster is meant. */
         } select;
         struct {
             Encoding encoding;

@@ -112,8 +112,7 @@ typedef enum {
  * any length. The matrix is view_matrix's. */
 void studio_select_region(Studio *studio, ScanIds scans, const double pixel_from_world[12],
                           const Vec2 *polygon, uint32_t corner_count, SelectMode mode);
-/* The points with this label; or with the label of the point that viewer_pick found. */
-void studio_select_label(Studio *studio, uint32_t scan, uint32_t label, SelectMode mode);
+/* The points with the label of the point that viewer_pick found. */
 void studio_select_cluster_at(Studio *studio, uint32_t scan, uint32_t point_index, SelectMode mode);
 void studio_invert_selection(Studio *studio, ScanIds scans);
 void studio_clear_selection(Studio *studio, ScanIds scans);

@@ -129,6 +129,18 @@ void select_box(ScanIds scans, Vec2 low, Vec2 high, SelectMode mode) {
     studio_select_region(studio, scans, matrix, corners, COUNT_OF(corners), mode);
 }
 
+void select_label(uint32_t label, SelectMode mode) {
+    const StudioScan *scan = &settled()->scans[0];
+    Cloud cloud = scan_on_host(scan);
+    const uint32_t *labels = cloud_column(&cloud, &LABEL_COLUMN);
+    uint32_t index = 0;
+    while (index < cloud.count && labels[index] != label) {
+        index++;
+    }
+    cloud_free(&cloud);
+    studio_select_cluster_at(studio, scan->id, index, mode);
+}
+
 Cloud scan_on_host(const StudioScan *scan) {
     CHECK(scan->cloud, "%s has no cloud", scan->name);
     /* The cloud's own Device is the worker's, so it is read through one of ours, as the viewer does. */

@@ -41,6 +41,8 @@ void run_tool(ScanIds scans, const char *input, const char *output, const char *
 
 /* Selects by the world's x and y, as a camera far out along z would. */
 void select_box(ScanIds scans, Vec2 low, Vec2 high, SelectMode mode);
+/* Clicks on a point with this label, in the first scan. */
+void select_label(uint32_t label, SelectMode mode);
 
 /* A checksum of all columns. */
 uint64_t scan_fingerprint(const StudioScan *scan);

@@ -336,11 +336,6 @@ static void poses_come_at_the_imus_rate(void **state) {
     assert_between(vec3d_length(vec3d_sub(later.world_from_imu.translation, expected.translation)), 0.0,
                    0.001);
     assert_true(later.covariance[5][5] > last.covariance[5][5]);
-
-    const Mat3d mounting = trial.walk.imu_from_camera.rotation;
-    const Mat3d turn = estimator_camera_turn(estimator, last.time_ns, later.time_ns);
-    const Mat3d back = mat3d_multiply(mat3d_transpose(mounting), mat3d_multiply(moved.rotation, mounting));
-    assert_between(vec3d_length(mat3d_axis_angle(mat3d_multiply(turn, back))), 0.0, 5e-4);
     estimator_destroy(estimator);
 }
 

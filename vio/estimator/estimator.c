@@ -245,15 +245,6 @@ Motion estimator_predict(const Estimator *estimator, int64_t time_ns) {
     return motion_of(estimator, &belief);
 }
 
-Mat3d estimator_camera_turn(const Estimator *estimator, int64_t earlier_ns, int64_t later_ns) {
-    const Window *window = &estimator->window;
-    const Vec3d bias = window->estimate.states[MAX(window->count - 1, 0)].gyro_bias;
-    const Mat3d turn = imu_log_turn(&estimator->log, window_instant_ns(window, earlier_ns),
-                                    window_instant_ns(window, later_ns), bias);
-    const Mat3d mounting = window->estimate.mounting.imu_from_camera.rotation;
-    return mat3d_multiply(mat3d_transpose(mat3d_multiply(turn, mounting)), mounting);
-}
-
 SensorRig estimator_rig(const Estimator *estimator) {
     SensorRig rig = estimator->rig;
     if (has_pose(estimator)) {

@@ -30,9 +30,6 @@ bool estimator_add_frame(Estimator *estimator, const FeatureFrame *frame, Motion
 
 /* The last frame's motion, carried by the IMU to `time_ns`, or to the newest sample if that is sooner. */
 Motion estimator_predict(const Estimator *estimator, int64_t time_ns);
-/* How the camera turned between two frames' stamps, by the gyro. It needs no pose. */
-Mat3d estimator_camera_turn(const Estimator *estimator, int64_t earlier_ns,
-                            int64_t later_ns); /* later_from_earlier */
 /* With the time offset and the extrinsics as now estimated. */
 SensorRig estimator_rig(const Estimator *estimator);
 /* Whether cuBLAS and cuSOLVER were asked for, and found. */

@@ -63,29 +63,21 @@ static bool select_a_cluster(Worker *worker, const Task *task, Entry *entry, Err
     if (!labels) {
         return FAIL_USAGE(error, "it has no clusters; run the cluster or regions tool first");
     }
-    uint32_t label = task->select.number;
-    if (task->select.is_index) {
-        if (task->select.number >= cloud->count) {
-            return FAIL_USAGE(error, "it has no point %u", task->select.number);
-        }
-        device_download(cloud->device, &label, labels + task->select.number, sizeof label);
+    if (task->select.point >= cloud->count) {
+        return FAIL_USAGE(error, "it has no point %u", task->select.point);
     }
+    uint32_t label = 0;
+    device_download(cloud->device, &label, labels + task->select.point, sizeof label);
     Landmark landmark;
     const SelectMode mode = task->select.mode;
     return landmark_find(cloud, label, &landmark, error) &&
            apply(worker, entry, edit_of_cluster(&landmark, mode), mode == SELECT_REPLACE, error);
 }
 
-static const TaskType CLUSTER_TASK = {"Select cluster", "Selecting", "Cannot select", .can_cancel = true,
-                                      .change = select_a_cluster};
-
-void studio_select_label(Studio *studio, uint32_t scan, uint32_t label, SelectMode mode) {
-    mailbox_post(&studio->mailbox, &(Task){&CLUSTER_TASK, .select = {.mode = mode, .number = label}},
-                 ONE_SCAN(scan));
-}
-
 void studio_select_cluster_at(Studio *studio, uint32_t scan, uint32_t point_index, SelectMode mode) {
-    const Task task = {&CLUSTER_TASK, .select = {.mode = mode, .number = point_index, .is_index = true}};
+    static const TaskType type = {"Select cluster", "Selecting", "Cannot select", .can_cancel = true,
+                                  .change = select_a_cluster};
+    const Task task = {&type, .select = {.mode = mode, .point = point_index}};
     mailbox_post(&studio->mailbox, &task, ONE_SCAN(scan));
 }
 

@@ -115,22 +115,15 @@ static double mean_x(const StudioScan *scan) {
 static void a_picked_cluster_is_found_again_when_its_label_changes(void **state) {
     Studio *studio = sitting_open_with("home", sitting_choice(state));
     studio_scan(studio);
-    studio_select_label(studio, 1, 0, SELECT_REPLACE);
+    studio_select_cluster_at(studio, 1, 0, SELECT_REPLACE);
     settled_with_error("no clusters");
     RUN_TOOL(VISIBLE_SCANS, "cluster", "tolerance", "4", "min-size", "20");
-    studio_select_label(studio, 1, 999, SELECT_REPLACE);
-    settled_with_error("no point has the label 999");
-    Cloud cloud = scan_on_host(first_scan());
-    const uint32_t *labels = cloud_column(&cloud, &LABEL_COLUMN);
-    uint32_t index = 0;
-    while (index < cloud.count && labels[index] != 1) {
-        index++;
-    }
-    cloud_free(&cloud);
-    studio_select_cluster_at(studio, 1, index, SELECT_REPLACE);
+    studio_select_cluster_at(studio, 1, 99999999, SELECT_REPLACE);
+    settled_with_error("no point 99999999");
+    select_label(1, SELECT_REPLACE);
     studio_keep_selected(studio, VISIBLE_SCANS);
     const double x = mean_x(first_scan());
-    cloud = scan_on_host(first_scan());
+    Cloud cloud = scan_on_host(first_scan());
     ScanSettings settings = SCAN_DEFAULTS;
     settings.max_depth_mm = 0.0f;
     for (uint32_t i = 0; i < cloud.count; i++) {

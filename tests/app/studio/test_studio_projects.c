@@ -24,7 +24,7 @@ static void do_some_work(Studio *studio) {
     studio_rename(studio, 2, "=\"格子\" \\");
     studio_move(studio, ONE_SCAN(1), (Pose){mat3d_rotation(vec3d(0.1, 0.2, 0.3)), vec3d(1, 2, 3)});
     RUN_TOOL(ONE_SCAN(1), "cluster", "tolerance", "4");
-    studio_select_label(studio, 1, 1, SELECT_REPLACE);
+    select_label(1, SELECT_REPLACE);
     studio_delete_selected(studio, VISIBLE_SCANS);
     select_box(ONE_SCAN(2), vec2(-1, -1), vec2(2.5f, 2.5f), SELECT_REPLACE);
     studio_move(studio, ONE_SCAN(2), (Pose){mat3d_identity(), vec3d(0.1, 0, 0)});
