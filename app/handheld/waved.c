@@ -1,8 +1,8 @@
 #include "app/handheld/waved.h"
 
 #include "app/handheld/board_view.h"
+#include "base/parallel.h"
 #include "scanner/calibration/sighting.h"
-#include "scanner/capture/frames.h"
 
 #include <stdlib.h>
 
@@ -97,7 +97,7 @@ static bool read_views(const Feed *feed, const Board *board, Waved *waved, Warni
     for (FeedOutcome outcome = FEED_GIVEN; outcome == FEED_GIVEN;) {
         outcome = read_batch(feed, &search, warnings, error);
         const bool is_sound =
-            outcome != FEED_FAILED && frames_in_parallel(search.count, sight, &(Search *){&search}, error);
+            outcome != FEED_FAILED && run_in_parallel(search.count, sight, &(Search *){&search}, error);
         for (uint32_t i = 0; i < search.count; i++) {
             add_view(&search, i, feed, waved);
             sighting_free(&search.sightings[i]);

@@ -1,6 +1,7 @@
 #include "app/calibration_report.h"
 #include "app/job.h"
-#include "scanner/capture/frames.h"
+#include "base/names.h"
+#include "base/parallel.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,7 +99,7 @@ static bool add_images(Job *job, const CalibrateSettings *settings, Work *work, 
     work->calibrator.kind = settings->second_images ? CALIBRATE_STEREO : CALIBRATE_CAMERA;
     bool done = list_images(settings->images, &files[0], error) &&
                 (!settings->second_images || list_images(settings->second_images, &files[1], error)) &&
-                frames_in_parallel((uint32_t)(files[0].count + files[1].count), sight_image, &work, error);
+                run_in_parallel((uint32_t)(files[0].count + files[1].count), sight_image, &work, error);
     if (done && settings->second_images && files[0].count != files[1].count) {
         warnings_add(&job->report->warnings, "the first camera has %zu images, and the second %zu",
                      files[0].count, files[1].count);

@@ -1,8 +1,9 @@
 #include "app/job.h"
 #include "app/pattern_settings.h"
 #include "base/output_folder.h"
+#include "base/parallel.h"
+#include "scanner/capture/capture.h"
 #include "scanner/capture/description.h"
-#include "scanner/capture/frames.h"
 
 typedef struct {
     const char *patterns;
@@ -87,7 +88,7 @@ static bool run(Job *job, const void *raw_settings, Error *error) {
     }
     const uint32_t frames = drawing.sequence.frame_count;
     const bool written =
-        frames_in_parallel(frames, write_pattern, &drawing, error) &&
+        run_in_parallel(frames, write_pattern, &drawing, error) &&
         description_write(drawing.folder, &drawing.sequence, settings->both_axes ? 1 : MAX_CAMERAS, error);
     if (!output_folder_close(&output, written, error)) {
         return false;

@@ -1,5 +1,6 @@
 #include "scanner/capture/capture.h"
 
+#include "base/parallel.h"
 #include "scanner/calibration_file.h"
 #include "scanner/camera/unpack.h"
 #include "scanner/capture/description.h"
@@ -195,8 +196,8 @@ bool capture_write_as(const char *folder, const Capture *capture, const char *ex
             return FAIL(error, "cannot write %s: %s", writing.folders[camera].text, strerror(errno));
         }
     }
-    return frames_in_parallel(capture->camera_count * capture_frame_count(capture), write_frame, &writing,
-                              error) &&
+    return run_in_parallel(capture->camera_count * capture_frame_count(capture), write_frame, &writing,
+                           error) &&
            (capture->rig.first.fx == 0.0 ||
             calibration_write(path_join(folder, WRITTEN_RIG_NAME).text, &capture->rig, error)) &&
            description_write_as(folder, &capture->sequence, capture->camera_count,

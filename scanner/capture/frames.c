@@ -1,6 +1,7 @@
 #include "scanner/capture/frames.h"
 
 #include "base/file.h"
+#include "base/parallel.h"
 
 #include <stdlib.h>
 
@@ -23,22 +24,6 @@ typedef struct {
 typedef struct {
     char text[MESSAGE_CAPACITY / 2];
 } Phrase;
-
-bool frames_in_parallel(uint32_t count, FrameWork *work, const void *context, Error *error) {
-    uint32_t first_failure = count;
-#pragma omp parallel for schedule(dynamic)
-    for (uint32_t index = 0; index < count; index++) {
-        Error own;
-        if (!work(context, index, &own)) {
-#pragma omp critical(frame_failure)
-            if (index < first_failure) {
-                first_failure = index;
-                *error = own;
-            }
-        }
-    }
-    return first_failure == count;
-}
 
 const Image *frames_sample(const Capture *capture, int camera) {
     for (uint32_t frame = 0; frame < capture_frame_count(capture); frame++) {
@@ -216,7 +201,7 @@ bool frames_read(const char *folder, const Names *patterns, Capture *capture, Er
     for (int camera = 0; read && camera < cameras; camera++) {
         read = find_frames(&reading, camera, patterns->items[camera], error);
     }
-    read = read && frames_in_parallel(cameras * count, decode_frame, &reading, error) &&
+    read = read && run_in_parallel(cameras * count, decode_frame, &reading, error) &&
            (frames_sample(capture, 0) || FAIL(error, "the sequence skips every frame"));
     for (int camera = 0; camera < cameras; camera++) {
         read = read && check_alike(capture->frames[camera], count, error) &&

@@ -10,8 +10,3 @@ bool frames_read(const char *folder, const Names *patterns, Capture *capture, Er
 
 /* The first frame that is not skipped: it has the size and depth of them all. NULL if there is none. */
 const Image *frames_sample(const Capture *capture, int camera);
-
-typedef bool FrameWork(const void *context, uint32_t index, Error *error);
-
-/* Calls `work` with each index below `count`, in parallel. Of several errors, gives that of the lowest. */
-bool frames_in_parallel(uint32_t count, FrameWork *work, const void *context, Error *error);
