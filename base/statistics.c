@@ -1,20 +1,40 @@
 #include "base/statistics.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "base/random.h"
 
-static int compare_doubles(const void *left, const void *right) {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
+#include <math.h>
+
+/* Quickselect. Pivots are drawn at random, so that no order of the values is slow. Both scans stop at a value
+ * that equals the pivot, or is NaN, so repeats split evenly and neither scan runs off the end. */
+double value_of_rank(double *values, size_t count, size_t rank) {
+    Random random = {count};
+    ptrdiff_t first = 0;
+    ptrdiff_t last = (ptrdiff_t)count - 1;
+    while (first < last) {
+        const double pivot = values[first + (ptrdiff_t)(random_bits(&random) % (uint64_t)(last - first + 1))];
+        ptrdiff_t rising = first;
+        ptrdiff_t falling = last;
+        while (rising <= falling) {
+            while (values[rising] < pivot) {
+                rising++;
+            }
+            while (values[falling] > pivot) {
+                falling--;
+            }
+            if (rising <= falling) {
+                const double swapped = values[rising];
+                values[rising++] = values[falling];
+                values[falling--] = swapped;
+            }
+        }
+        first = (ptrdiff_t)rank > falling ? rising : first;
+        last = (ptrdiff_t)rank < rising ? falling : last;
+    }
+    return values[rank];
 }
 
 double quantile(double *values, size_t count, double fraction) {
-    if (count == 0) {
-        return NAN;
-    }
-    qsort(values, count, sizeof *values, compare_doubles);
-    return values[(size_t)(fraction * (double)(count - 1) + 0.5)];
+    return count > 0 ? value_of_rank(values, count, (size_t)(fraction * (double)(count - 1) + 0.5)) : NAN;
 }
 
 double round_up_for_scale(double value) {

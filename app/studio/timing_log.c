@@ -43,10 +43,10 @@ static void add_run(StageTimes *rows, int *count, double (*rings)[RECENT_RUNS], 
     rings[index][(row->runs - 1) % RECENT_RUNS] = row->last_ms = duration_ms;
     const size_t held = MIN(row->runs, RECENT_RUNS);
     row->runs++;
-    double sorted[RECENT_RUNS];
-    memcpy(sorted, rings[index], held * sizeof *sorted);
-    row->median_ms = quantile(sorted, held, 0.5);
-    row->p95_ms = quantile(sorted, held, 0.95);
+    double recent[RECENT_RUNS];
+    memcpy(recent, rings[index], held * sizeof *recent);
+    row->median_ms = quantile(recent, held, 0.5);
+    row->p95_ms = quantile(recent, held, 0.95);
 }
 
 static bool is_first_of_its_name(const Timeline *timeline, int index) {

@@ -194,7 +194,9 @@ static bool choose(Survey *survey, uint32_t most, ExposureAdvice *advice, Error 
         }
         *advice = more;
     }
-    quantile(advice->exposures_ms, advice->exposure_count, 0.0); /* It sorts them. */
+    for (size_t rank = 0; rank < advice->exposure_count; rank++) {
+        value_of_rank(advice->exposures_ms + rank, advice->exposure_count - rank, 0); /* Shortest first. */
+    }
     return true;
 }
 

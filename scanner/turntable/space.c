@@ -29,10 +29,9 @@ static double radius_of(const TableSpace *space, Vec3 point) {
     return vec3d_length(vec3d_cross(space->up, vec3d_sub(vec3_widen(point), space->centre)));
 }
 
-/* Sorts the values. Infinite if there are too few. */
+/* Infinite if there are too few. */
 static double ranked(double *values, uint32_t count, uint32_t rank) {
-    quantile(values, count, 0.5);
-    return rank < count ? values[rank] : INFINITY;
+    return rank < count ? value_of_rank(values, count, rank) : INFINITY;
 }
 
 /* Up to the nearest of these points that stands above the floor, and beyond `part_mm`. */

@@ -141,12 +141,12 @@ static bool join_lenses(Solver *solver, Error *error) {
 static bool drop_misfits(Solver *solver) {
     Bundle *joint = &solver->joint;
     double errors[MAX_VIEWS];
-    double sorted[MAX_VIEWS];
+    double ranked[MAX_VIEWS];
     const int count = joint->view_count;
     for (int view = 0; view < count; view++) {
-        errors[view] = sorted[view] = bundle_rms_px(joint, view, -1);
+        errors[view] = ranked[view] = bundle_rms_px(joint, view, -1);
     }
-    const double limit = fmax(MISFIT_MEDIANS * quantile(sorted, (size_t)count, 0.5), MIN_MISFIT_PX);
+    const double limit = fmax(MISFIT_MEDIANS * quantile(ranked, (size_t)count, 0.5), MIN_MISFIT_PX);
     joint->view_count = 0;
     for (int view = 0; view < count; view++) {
         if (errors[view] > limit && joint->view_count + count - view > MIN_VIEWS) {
