@@ -68,8 +68,12 @@ static bool search_curved(Device *device, Cloud *sample, const SegmentSettings *
                           ShapeFit *fit, Error *error) {
     const SegmentSettings flat = {.kind = SHAPE_PLANE, .threshold = settings->threshold};
     for (int planes = 0; planes < MAX_PLANES_SET_ASIDE; planes++) {
-        const ShapeFit plane = ransac(device, sample, &flat, 0.0, random);
-        *fit = ransac(device, sample, settings, CURVED_ADVANTAGE * fit_score(&plane, flat.threshold), random);
+        ShapeFit plane;
+        if (!ransac(device, sample, &flat, 0.0, random, &plane, error) ||
+            !ransac(device, sample, settings, CURVED_ADVANTAGE * fit_score(&plane, flat.threshold), random,
+                    fit, error)) {
+            return false;
+        }
         if (fit->inliers > 0 || plane.inliers == 0) {
             return true;
         }
@@ -81,25 +85,20 @@ static bool search_curved(Device *device, Cloud *sample, const SegmentSettings *
             return false;
         }
     }
-    *fit = ransac(device, sample, settings, 0.0, random);
-    return true;
+    return ransac(device, sample, settings, 0.0, random, fit, error);
 }
 
 static bool search_sample(Device *device, Cloud *sample, const SegmentSettings *settings, ShapeFit *fit,
                           Error *error) {
     Random random = {settings->seed};
     if (settings->kind == SHAPE_PLANE) {
-        *fit = ransac(device, sample, settings, 0.0, &random);
-    } else if ((settings->kind == SHAPE_CYLINDER && !ensure_normals(sample, error)) ||
-               !search_curved(device, sample, settings, &random, fit, error)) {
-        return false;
+        return ransac(device, sample, settings, 0.0, &random, fit, error) &&
+               (fit->inliers > 0 ||
+                FAIL(error, "found no plane: that takes three points that are not in line"));
     }
-    if (!device_check(device, error) || !device_check(sample->device, error)) {
+    if ((settings->kind == SHAPE_CYLINDER && !ensure_normals(sample, error)) ||
+        !search_curved(device, sample, settings, &random, fit, error)) {
         return false;
-    }
-    if (settings->kind == SHAPE_PLANE) {
-        return fit->inliers > 0 ||
-               FAIL(error, "found no plane: that takes three points that are not in line");
     }
     return fit->inliers > 0 ||
            FAIL(error,
