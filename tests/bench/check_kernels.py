@@ -94,7 +94,8 @@ def run(words, tool, deadline, more_settings=None):
         output.seek(0)
         text = output.read()
         launched = set(re.findall(r"(\w+)_entry \d+ us on (?!Fake)", log.read_text()))
-    return launched, judge(text, is_stopped, process.returncode), text
+    trouble = judge(text, is_stopped, process.returncode)
+    return launched, trouble or ("" if launched else f"FAILED: it launched no kernel\n{text[-500:]}"), text
 
 
 def judge(text, is_stopped, status):

@@ -145,7 +145,7 @@ static void a_simulated_scan_loses_its_table_and_its_mesh_stays_marked(void **st
     const uint32_t all = settled()->scans[0].points;
     studio_remove_table(studio, VISIBLE_SCANS);
     const uint32_t spheres = settled()->scans[0].points;
-    assert_between(spheres, all / 50, all / 3);
+    assert_between(spheres, all / 50.0, all / 3.0);
     studio_fuse(studio, VISIBLE_SCANS, &(FuseSettings){0});
     studio_save(studio, test_path("t.nonius").text);
     studio_new_project(studio);

@@ -113,7 +113,7 @@ void draw_picking_overlay(Gui *gui) {
     for (int side = 0; side < 2; side++) {
         tag(vec2(area.x + area.width * (side ? 0.75f : 0.25f), rect_bottom(area) - 22), INK_TEXT,
             phrase("%s %s", name_of(gui, side), side ? "moves" : "stays").text);
-        for (int i = 0; i < picking->counts[side]; i++) {
+        for (int i = 0; i < PICKED_PAIRS && i < picking->counts[side]; i++) {
             Vec2 point;
             const Vec3d place =
                 vec3d_add(picking->picked.places[side][i], picking->shown_from_scan[side].translation);
