@@ -1,6 +1,6 @@
 /* Scans again and again on a simulated scanner, and fails unless memory and open files stay flat.
  *
- *   soak loop|continuous|operator cpu|cuda SCANS WIDTH HEIGHT
+ *   soak loop|continuous|operator cpu|cuda SCANS WIDTH HEIGHT [mono]
  *
  * `loop` is the scan loop alone. The others go through Studio's model: `continuous` is its live mode, and
  * `operator` takes a scan, runs a tool on it and removes it, which also fills the undo history. */
@@ -157,13 +157,14 @@ static bool soak_studio(const ScannerSetup *setup, bool on_gpu, Round *round, ui
 }
 
 int main(int count, char **words) {
-    if (count != 6) {
-        fprintf(stderr, "Usage: soak loop|continuous|operator cpu|cuda SCANS WIDTH HEIGHT\n");
+    const bool is_mono = count == 7 && strcmp(words[6], "mono") == 0;
+    if (count != 6 && !is_mono) {
+        fprintf(stderr, "Usage: soak loop|continuous|operator cpu|cuda SCANS WIDTH HEIGHT [mono]\n");
         return 2;
     }
     const bool on_gpu = strcmp(words[2], "cuda") == 0;
     const uint64_t scans = strtoull(words[3], NULL, 10);
-    ScannerSetup setup = setup_simulated(MAX_CAMERAS);
+    ScannerSetup setup = setup_simulated(is_mono ? 1 : MAX_CAMERAS);
     setup.simulated.width = (uint32_t)strtoul(words[4], NULL, 10);
     setup.simulated.height = (uint32_t)strtoul(words[5], NULL, 10);
     Round *round = strcmp(words[1], "operator") == 0 ? scan_as_operator : scan_continuously;
