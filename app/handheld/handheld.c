@@ -148,8 +148,8 @@ static void follow(Handheld *run) {
 static void consider_shot(Handheld *run) {
     HandheldStatus *status = &run->status;
     const int64_t now_ns = imu_log_newest_ns(&run->imu);
-    if (run->source->request_shot && !run->is_paused && !status->is_shooting && !is_coasting(run, now_ns) &&
-        status->is_steady && status->is_view_new && now_ns >= run->next_shot_ns) {
+    if (run->source->request_shot && !status->is_shooting && !is_coasting(run, now_ns) && status->is_steady &&
+        status->is_view_new && now_ns >= run->next_shot_ns) {
         status->is_shooting = true;
         run->source->request_shot(run->source->context);
     }
@@ -198,10 +198,6 @@ bool handheld_step(Handheld *run, Warnings *warnings, Error *error) {
         consider_shot(run);
     }
     return true;
-}
-
-void handheld_pause(Handheld *run, bool is_paused) {
-    run->is_paused = is_paused;
 }
 
 static bool explain_no_model(const HandheldStatus *status, Error *error) {

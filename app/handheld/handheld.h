@@ -43,9 +43,6 @@ void handheld_destroy(Handheld *run);
  * failure the model so far can still be had, if the device is sound. `warnings` may be NULL. */
 bool handheld_step(Handheld *run, Warnings *warnings, Error *error);
 
-/* While it is paused, it tracks but asks for no shots. */
-void handheld_pause(Handheld *run, bool is_paused);
-
 /* At any time, and once: refines the poses of all shots together, and fuses them again. Fails if no shot was
  * fused, and says why. No step may follow. */
 bool handheld_finish(Handheld *run, Warnings *warnings, Error *error);

@@ -34,7 +34,6 @@ struct Handheld {
     int64_t first_sample_ns;
     Anchor anchor;
 
-    bool is_paused;
     bool has_moved;       /* Since the last fused shot. */
     int64_t next_shot_ns; /* At the earliest. */
 

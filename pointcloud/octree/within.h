@@ -131,13 +131,3 @@ PORTABLE bool walk_box(const Octree *tree, Box box, Walk *walk, SlotRun *run) {
     *run = walk_take_from_leaf(walk);
     return true;
 }
-
-PORTABLE uint32_t count_within(const Octree *tree, Query query, Radius radius) {
-    uint32_t count = 0;
-    Walk walk = walk_start();
-    for (SlotRun run; walk_ball(tree, query, radius, &walk, &run);) {
-        count += run.end - run.begin + count_ones(walk.leaf_mask);
-        walk.leaf_mask = 0;
-    }
-    return count;
-}
