@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "pointcloud/formats/origin.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 /* Large enough that threads seldom hand over, small enough to stay in the cache. */
@@ -13,6 +14,7 @@ bool export_chunks(FILE *stream, uint32_t count, size_t room, ChunkFiller *fill,
     const uint32_t per_chunk = (uint32_t)MAX(MIN(CHUNK_BYTES / room, count), 1);
     const uint32_t chunk_count = divide_up(count, per_chunk);
     bool allocated = true;
+    int write_failure = 0;
 #pragma omp parallel if (chunk_count > 1) reduction(&& : allocated)
     {
         char *buffer = malloc(per_chunk * room);
@@ -22,11 +24,14 @@ bool export_chunks(FILE *stream, uint32_t count, size_t room, ChunkFiller *fill,
             const uint32_t first = chunk * per_chunk;
             const size_t bytes = buffer ? fill(context, first, MIN(per_chunk, count - first), buffer) : 0;
 #pragma omp ordered
-            if (bytes > 0) {
-                fwrite(buffer, 1, bytes, stream);
+            if (bytes > 0 && fwrite(buffer, 1, bytes, stream) != bytes) {
+                write_failure = errno;
             }
         }
         free(buffer);
+    }
+    if (write_failure) {
+        errno = write_failure; /* Each thread has its own, and output_close reads the caller's. */
     }
     return allocated || FAIL_MEMORY(error);
 }
