@@ -161,7 +161,7 @@ static void cast(const OccupancyMap *map, const Ray *rays, uint32_t count, RayEn
 bool guide_hidden_share(const Guide *guide, const LitPoint *points, uint32_t count, Pose model_from_scanner,
                         double *share, Error *error) {
     const uint32_t used = MIN(count, MOST_SPOTS);
-    Ray rays[MOST_SPOTS];
+    Ray rays[MOST_SPOTS] = {0};
     RayEnd ends[MOST_SPOTS];
     for (uint32_t i = 0; i < used; i++) {
         const Vec3d point = vec3_widen(points[i * count / used].point);
