@@ -50,7 +50,10 @@ static void check_axis(const char *path, Pose first_from_table) {
 }
 
 static void type_in(const char *text) {
-    assert_non_null(freopen(test_write_text("typed.txt", text).text, "r", stdin));
+    /* Windows cannot replace the file that stdin still holds. */
+    static int turn;
+    assert_non_null(
+        freopen(test_write_text(turn++ % 2 ? "typed.txt" : "retyped.txt", text).text, "r", stdin));
 }
 
 static void both_sides_become_one_true_mesh(void **state) {
