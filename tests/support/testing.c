@@ -55,6 +55,12 @@ void test_skip(const char *reason) {
     abort();
 }
 
+void test_skip_if_sanitised(void) {
+#ifdef IS_INSTRUMENTED
+    test_skip("too slow under the sanitisers");
+#endif
+}
+
 void check_between(const char *file, int line, const char *name, double value, double low, double high) {
     if (!(value >= low && value <= high)) {
         test_fail(file, line, "%s is %.9g, outside %.9g to %.9g", name, value, low, high);

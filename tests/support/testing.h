@@ -17,6 +17,8 @@
 /* A failed check leaves the test by longjmp; these say so to the compiler and the analyser. */
 _Noreturn void test_fail(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void test_skip(const char *reason);
+/* For a slow test whose code quicker ones reach too. */
+void test_skip_if_sanitised(void);
 
 #define CHECK(condition, ...) ((condition) ? (void)0 : test_fail(__FILE__, __LINE__, __VA_ARGS__))
 #define assert_succeeds(call, error) CHECK(call, "%s", (error).message)

@@ -73,9 +73,7 @@ static void land(Flight *flight, double ate_m, double scale_tolerance) {
 }
 
 static void mh05_with_simulated_features(void **state) {
-#ifdef __SANITIZE_ADDRESS__
-    test_skip("too slow under the sanitisers");
-#endif
+    test_skip_if_sanitised();
     Flight flight;
     take_off(&flight, test_device(state), "mh05_imu_gt");
     WalkSettings settings = walk_settings(ROUTE_STILL, 0.0, 752, 480);

@@ -57,13 +57,6 @@ static bool sound_pose(void *context, int64_t time_ns, Pose *pose) {
     return faults->sound.true_pose(faults->sound.context, time_ns, pose);
 }
 
-/* The other tests reach the same code, in a fraction of the time. */
-static void skip_if_sanitised(void) {
-#ifdef IS_INSTRUMENTED
-    test_skip("too slow under the sanitisers");
-#endif
-}
-
 static WalkSettings small_walk(RouteKind route, double seconds) {
     return walk_settings(route, seconds, 256, 192);
 }
@@ -134,7 +127,7 @@ static void follows_a_fisheye_through_changes_of_exposure(void **state) {
 
 static void estimates_late_stamps(void **state) {
     (void)state;
-    skip_if_sanitised();
+    test_skip_if_sanitised();
     WalkSettings walk = small_walk(ROUTE_HANDHELD, 3);
     walk.stamp_delay_s = 0.03;
     const ReplaySummary summary = track(&walk, (Faults){0}).summary;
@@ -144,7 +137,7 @@ static void estimates_late_stamps(void **state) {
 
 static void invents_no_motion(void **state) {
     (void)state;
-    skip_if_sanitised();
+    test_skip_if_sanitised();
     const WalkSettings still = small_walk(ROUTE_STILL, 3);
     assert_between(track(&still, (Faults){0}).wander_m, 0, 0.005);
     const WalkSettings stop = small_walk(ROUTE_STOP, 4.5);
@@ -168,7 +161,7 @@ static void coasts_through_black_dropped_and_repeated_frames(void **state) {
 
 static void carries_on_through_a_gap_in_the_imu_and_past_its_end(void **state) {
     (void)state;
-    skip_if_sanitised();
+    test_skip_if_sanitised();
     const WalkSettings walk = small_walk(ROUTE_HANDHELD, 3);
     ReplaySummary summary =
         track(&walk, (Faults){.first_missing_sample = 400, .missing_samples = 29}).summary;
@@ -265,7 +258,7 @@ static void the_command_writes_poses_and_states(void **state) {
 }
 
 static void tracks_a_real_recording(void **state) {
-    skip_if_sanitised();
+    test_skip_if_sanitised();
     const char *device = device_kind_name(device_info(test_device(state))->kind);
     const Path recording = test_data("motion/mh01_handheld");
     const Run run =

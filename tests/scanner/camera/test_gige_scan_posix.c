@@ -17,9 +17,7 @@ static int unplug(void **state) {
 
 /* Also writes the cloud that these frames give without cameras, and the set-up. */
 static void plug_in(const char *size) {
-#ifdef IS_INSTRUMENTED
-    test_skip("megapixel scans take too long under the sanitisers");
-#endif
+    test_skip_if_sanitised();
     fake_gige_require();
     const Path folder = test_path("capture");
     Run run = NONIUS("simulate", "--scene", "plane", "--size", size, "-o", folder.text, "--device", "cpu");
