@@ -37,6 +37,12 @@ double contact_distance(const Contact *contact, Pose other) {
     return sqrt(vec3d_dot(shift, shift) + squares * square(contact->moving.radius) / 3.0);
 }
 
+Contact contact_shifted(Contact contact, Vec3d direction, double distance) {
+    const Vec3d middle = vec3d_add(contact.pose.translation, vec3d_scale(direction, distance));
+    contact_place(&contact, (Pose){contact.pose.rotation, middle});
+    return contact;
+}
+
 Fit fit_of(Contact contact, double width) {
     return (Fit){
         .contact = contact,

@@ -22,6 +22,7 @@ Contact contact_of(const AlignView *fixed, const AlignView *moving, Pose fixed_f
 Pose contact_true_pose(const Contact *contact, const AlignView *fixed, const AlignView *moving);
 /* About how far the moving surface is from where another pose of the contact puts it. */
 double contact_distance(const Contact *contact, Pose other);
+Contact contact_shifted(Contact contact, Vec3d direction, double distance);
 
 Fit fit_of(Contact contact, double width);
 

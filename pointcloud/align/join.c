@@ -10,6 +10,7 @@ enum {
     LINKS_PER_PAIR = 3,
     SEARCHES_PER_VIEW = 16,
     PATIENT_ROUNDS = 3,  /* Without a sure link, before doubtful ones are weighed. */
+    PICKY_ROUNDS = 3,    /* Before those, for a part with flats: without a close link. */
     LEAST_SET_VIEWS = 4, /* Groups of so many are matched as wholes. */
     SET_ROUNDS = 12,     /* Without a link, before sets that do not match are given up. */
     MOST_WEIGHED_LINKS = 12,
@@ -22,13 +23,26 @@ static const double MOST_SURE_CONFLICT = 0.03;
 /* Neighbours in a round of scans share more. Less may be a corner of a machined part, which fits any other.
  */
 static const double WIDE_OVERLAP = 0.6;
+/* Of neighbours in a round of 12 stops. */
+static const double CLOSE_OVERLAP = 0.9;
+static const double MOST_CLOSE_CONFLICT = 0.008;
 /* For the errors that add up along a chain of links. */
 static const float CHAIN_SLACK = 1.5f;
+
+/* The safest first. A corner of a machined part fits another corner firmly, while a view that faces a flat
+ * can slide on its true neighbour. So views that nearly coincide come before all else. */
+typedef enum {
+    LINK_CLOSE,
+    LINK_CLOSE_BUT_OPEN, /* It can slide, or has a rival. */
+    LINK_SURE,
+    LINK_DOUBTFUL,
+} LinkRank;
 
 typedef struct {
     int fixed, moving;
     Placing placing;
-    bool is_sure, is_ambiguous, is_spent;
+    LinkRank rank;
+    bool is_ambiguous, is_spent;
 } Link;
 
 typedef struct {
@@ -38,6 +52,7 @@ typedef struct {
     bool was_searched[MAX_ALIGNED_VIEWS][MAX_ALIGNED_VIEWS];
     int searches[MAX_ALIGNED_VIEWS]; /* That each view took part in. */
     int search_count;
+    bool has_flats; /* Some pair fits in a pose that can slide. */
     /* By the first views of two groups: the size of the former, when they were last matched as wholes. */
     uint16_t matched_sizes[MAX_ALIGNED_VIEWS][MAX_ALIGNED_VIEWS];
     Link *links;
@@ -77,6 +92,16 @@ static double search_cost(const Joiner *joiner, int a, int b) {
            (4 + joiner->searches[a] + joiner->searches[b]);
 }
 
+static LinkRank rank_of_best(const Placings *placings) {
+    const Placing *best = placings->at;
+    const bool is_sure = best->grade == GRADE_GOOD && !placings->is_ambiguous;
+    if (best->evidence.overlap >= CLOSE_OVERLAP &&
+        evidence_conflict(&best->evidence) <= MOST_CLOSE_CONFLICT && best->slide_count <= 1) {
+        return is_sure ? LINK_CLOSE : LINK_CLOSE_BUT_OPEN;
+    }
+    return is_sure ? LINK_SURE : LINK_DOUBTFUL;
+}
+
 static bool search_pair(Joiner *joiner, int fixed, int moving, Error *error) {
     joiner->was_searched[fixed][moving] = joiner->was_searched[moving][fixed] = true;
     joiner->searches[fixed]++;
@@ -91,9 +116,10 @@ static bool search_pair(Joiner *joiner, int fixed, int moving, Error *error) {
             .fixed = fixed,
             .moving = moving,
             .placing = placings.at[i],
-            .is_sure = i == 0 && placings.at[i].grade == GRADE_GOOD && !placings.is_ambiguous,
+            .rank = i == 0 ? rank_of_best(&placings) : LINK_DOUBTFUL,
             .is_ambiguous = placings.is_ambiguous,
         };
+        joiner->has_flats |= placings.at[i].slide_count > 0;
     }
     return true;
 }
@@ -200,40 +226,51 @@ static bool is_undecidable(const Joiner *joiner, const Link *link) {
 }
 
 /* Two sets are better matched as wholes than by a doubtful or narrow link. */
-static bool is_trusted(const Joiner *joiner, const Link *link, bool must_be_sure) {
+static bool is_trusted(const Joiner *joiner, const Link *link, LinkRank worst) {
     if (!is_in_set(joiner, link->fixed) || !is_in_set(joiner, link->moving)) {
-        return link->is_sure || !must_be_sure;
+        return link->rank <= worst;
     }
-    return link->is_sure && !is_undecidable(joiner, link) &&
-           (link->placing.evidence.overlap >= WIDE_OVERLAP || !must_be_sure);
+    return link->rank <= MIN(worst, LINK_SURE) && !is_undecidable(joiner, link) &&
+           (link->placing.evidence.overlap >= WIDE_OVERLAP || worst == LINK_DOUBTFUL);
 }
 
 /* The best that is not spent and joins two groups; or NULL. */
-static Link *best_link(const Joiner *joiner, bool must_be_sure) {
+static Link *best_link(const Joiner *joiner, LinkRank worst) {
     Link *best = NULL;
     for (Link *link = joiner->links; link < joiner->links + joiner->link_count; link++) {
         if (!link->is_spent && group_of(joiner, link->fixed) != group_of(joiner, link->moving) &&
             (!best || evidence_score(&link->placing.evidence) > evidence_score(&best->placing.evidence)) &&
-            is_trusted(joiner, link, must_be_sure)) {
+            is_trusted(joiner, link, worst)) {
             best = link;
         }
     }
     return best;
 }
 
-static bool take_sure_links(Joiner *joiner, bool *merged, Error *error) {
-    for (Link *link; (link = best_link(joiner, true));) {
+static bool take_links(Joiner *joiner, LinkRank worst, bool *merged, Error *error) {
+    for (Link *link; (link = best_link(joiner, worst));) {
         Evidence total;
         if (!weigh_link(joiner, link, &total, error)) {
             return false;
         }
-        link->is_sure = evidence_conflict(&total) <= MOST_SURE_CONFLICT;
-        if (link->is_sure) {
-            merge_by(joiner, *link, false);
+        if (evidence_conflict(&total) <= MOST_SURE_CONFLICT) {
+            merge_by(joiner, *link, link->is_ambiguous);
             *merged = true;
+        } else {
+            link->rank = LINK_DOUBTFUL;
         }
     }
     return true;
+}
+
+/* The longer the search has found no close link, the lesser the links that will do. */
+static bool take_sure_links(Joiner *joiner, int idle_rounds, bool *merged, Error *error) {
+    if (!joiner->has_flats) {
+        return take_links(joiner, LINK_SURE, merged, error);
+    }
+    return take_links(joiner, LINK_CLOSE, merged, error) &&
+           (*merged || idle_rounds == 0 || take_links(joiner, LINK_CLOSE_BUT_OPEN, merged, error)) &&
+           (*merged || idle_rounds < PICKY_ROUNDS || take_links(joiner, LINK_SURE, merged, error));
 }
 
 /* Whether two links join the same groups, in clearly different poses. */
@@ -262,7 +299,7 @@ static bool take_doubtful_link(Joiner *joiner, bool *merged, Error *error) {
     double scores[MOST_WEIGHED_LINKS];
     int count = 0;
     int best = 0;
-    for (Link *link; count < MOST_WEIGHED_LINKS && (link = best_link(joiner, false));) {
+    for (Link *link; count < MOST_WEIGHED_LINKS && (link = best_link(joiner, LINK_DOUBTFUL));) {
         link->is_spent = true;
         Evidence total;
         if (!weigh_link(joiner, link, &total, error)) {
@@ -361,12 +398,13 @@ static bool grow_groups(Joiner *joiner, Error *error) {
         }
         const bool is_exhausted = joiner->search_count == searches_before;
         bool merged = false;
-        if (!take_sure_links(joiner, &merged, error)) {
+        if (!take_sure_links(joiner, is_exhausted ? PICKY_ROUNDS : idle_rounds, &merged, error)) {
             return false;
         }
         idle_rounds = merged ? 0 : idle_rounds + 1;
         const bool has_only_sets = is_all_sets(joiner);
-        const bool is_stuck = is_exhausted || idle_rounds >= PATIENT_ROUNDS;
+        const bool is_stuck =
+            is_exhausted || idle_rounds >= PATIENT_ROUNDS + (joiner->has_flats ? PICKY_ROUNDS : 0);
         if (!merged && (has_only_sets || is_stuck) && !match_sets(joiner, &merged, error)) {
             return false;
         }

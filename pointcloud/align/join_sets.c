@@ -52,12 +52,6 @@ static bool score_contact(const SetPair *sets, const Contact *contact, double *s
     return true;
 }
 
-static Contact shifted(Contact contact, Vec3d direction, double distance) {
-    const Vec3d middle = vec3d_add(contact.pose.translation, vec3d_scale(direction, distance));
-    contact_place(&contact, (Pose){contact.pose.rotation, middle});
-    return contact;
-}
-
 /* Tables are far more exact than edges, so they win unless they fit clearly worse. */
 static bool seat(const SetPair *sets, Candidate *candidate, Error *error) {
     const Contact start = candidate->contact;
@@ -66,7 +60,7 @@ static bool seat(const SetPair *sets, Candidate *candidate, Error *error) {
         find_seats(&sets->fixed->bounds, &sets->moving->bounds, &start, candidate->open_shift, seats);
     candidate->score = 0.0;
     for (int i = 0; i < count; i++) {
-        Contact contact = shifted(start, candidate->open_shift, seats[i].shift);
+        Contact contact = contact_shifted(start, candidate->open_shift, seats[i].shift);
         contact.samples = MIN(contact.samples, FIT_SAMPLES);
         double score;
         if (!score_contact(sets, &contact, &score, error)) {

@@ -3,6 +3,7 @@
 #include "pointcloud/align/assembly.h"
 #include "pointcloud/align/fit.h"
 #include "pointcloud/align/pair.h"
+#include "pointcloud/union_find.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,9 @@ enum {
 static const double LEAST_OVERLAP = 0.1;
 /* Relative to each unknown's own stiffness. It holds what nothing else does. */
 static const double DAMPING = 1e-6;
+/* No two pairs find quite the same direction for a slide, so together they would push views along it. This
+ * much stiffness stops that, between views that no chain of firm pairs holds together. */
+static const double SLIDE_FRICTION = 0.25 * LEAST_STIFFNESS;
 
 typedef struct {
     int fixed, moving;
@@ -123,7 +127,7 @@ typedef struct {
     int places[MAX_ALIGNED_VIEWS]; /* By body: its first unknown, or -1 if it stays. */
     int size;
     double *matrix, *right;
-    double *variances; /* By edge. */
+    Equations *equations; /* By edge. */
 } System;
 
 static Pose group_from_middle(const Member *member) {
@@ -206,15 +210,41 @@ static void move_bodies(const System *system) {
     }
 }
 
-/* True once all pairs have settled. */
-static bool take_joint_step(System *system, Graph *graph) {
+static void add_friction(Equations *equations) {
+    for (int k = 0; k < 6; k++) {
+        const float *slide = equations->eigen.vectors[k];
+        for (int i = 0; i < 36 && (equations->slides >> k & 1); i++) {
+            equations->stiffness.at[i / 6][i % 6] += SLIDE_FRICTION * slide[i / 6] * slide[i % 6];
+        }
+    }
+}
+
+static void gather_equations(System *system, const Graph *graph) {
     memset(system->matrix, 0, sizeof(double) * (size_t)(system->size * system->size));
     memset(system->right, 0, sizeof(double) * (size_t)system->size);
-    for (uint32_t i = 0; i < graph->count; i++) {
-        const Equations equations = fit_equations(&graph->fits[i]);
-        system->variances[i] = equations.variance;
-        add_edge(system, graph->edges[i], &equations);
+    uint32_t chains[MAX_ALIGNED_VIEWS];
+    for (int view = 0; view < system->assembly->count; view++) {
+        chains[view] = (uint32_t)system->assembly->members[view].body;
     }
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const Edge edge = graph->edges[i];
+        system->equations[i] = fit_equations(&graph->fits[i]);
+        if (!system->equations[i].slides) {
+            unite(chains, (uint32_t)edge.fixed, (uint32_t)edge.moving);
+        }
+    }
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const Edge edge = graph->edges[i];
+        if (find_root(chains, (uint32_t)edge.fixed) != find_root(chains, (uint32_t)edge.moving)) {
+            add_friction(&system->equations[i]);
+        }
+        add_edge(system, edge, &system->equations[i]);
+    }
+}
+
+/* True once all pairs have settled. */
+static bool take_joint_step(System *system, Graph *graph) {
+    gather_equations(system, graph);
     solve(system);
     move_bodies(system);
     bool has_settled = true;
@@ -225,7 +255,7 @@ static bool take_joint_step(System *system, Graph *graph) {
             members_contact(&members[graph->edges[i].fixed], &members[graph->edges[i].moving], 0).pose;
         const double step = contact_distance(contact, pose);
         contact_place(contact, pose);
-        has_settled &= fit_advance(&graph->fits[i], system->variances[i], step);
+        has_settled &= fit_advance(&graph->fits[i], system->equations[i].variance, step);
     }
     return has_settled;
 }
@@ -250,12 +280,11 @@ bool assembly_refine(Assembly *assembly, bool is_rough, Error *error) {
     }
     Graph graph;
     bool done = graph_build(&graph, assembly, false, is_rough, error);
-    double *numbers = malloc(sizeof(double) * ((size_t)system.size * (system.size + 1) + graph.count));
-    done = done && (numbers || FAIL_MEMORY(error));
+    system.matrix = malloc(sizeof(double) * (size_t)system.size * (system.size + 1));
+    system.equations = calloc(graph.count + 1, sizeof *system.equations);
+    done = done && ((system.matrix && system.equations) || FAIL_MEMORY(error));
     if (done && graph.count > 0) {
-        system.matrix = numbers;
         system.right = system.matrix + system.size * system.size;
-        system.variances = system.right + system.size;
         FitBatch batch = fit_batch_open(assembly->device, graph.fits, graph.count);
         bool has_settled = false;
         for (int i = 0; done && !has_settled && i < (is_rough ? ROUGH_ITERATIONS : FINE_ITERATIONS); i++) {
@@ -264,7 +293,8 @@ bool assembly_refine(Assembly *assembly, bool is_rough, Error *error) {
         }
         fit_batch_close(&batch);
     }
-    free(numbers);
+    free(system.matrix);
+    free(system.equations);
     graph_free(&graph);
     return done;
 }

@@ -2,6 +2,7 @@
 #include "pointcloud/align/pair.h"
 
 #include "pointcloud/align/fit.h"
+#include "pointcloud/align/slide.h"
 
 #include <stdlib.h>
 
@@ -124,6 +125,19 @@ static void rank_placings(const Search *search, const Placing *all, const double
     }
 }
 
+static Placing placing_of(const Search *search, uint32_t i) {
+    const IcpResult fit = fit_result(&search->fits[i], search->fixed->view, search->moving->view);
+    Vec3d shift;
+    const bool can_be_seated = search->fixed->view->is_set && count_shifts(&fit, &shift) == 1;
+    const int slides = can_be_seated ? 0 : fit.slide_count;
+    return (Placing){fit.fixed_from_moving,
+                     search->evidence[i],
+                     evidence_grade(&search->evidence[i], slides),
+                     slides,
+                     fit.slides[0],
+                     can_be_seated ? shift : vec3d(0, 0, 0)};
+}
+
 static bool place_shortlist(Search *search, Placings *placings, Error *error) {
     shortlist(search);
     if (!fit_and_weigh(search, PLACING_WIDTH, PLACING_ITERATIONS, error)) {
@@ -132,16 +146,7 @@ static bool place_shortlist(Search *search, Placings *placings, Error *error) {
     Placing all[MOST_PLACINGS];
     double scores[MOST_PLACINGS] = {0};
     for (uint32_t i = 0; i < search->count; i++) {
-        const IcpResult fit = fit_result(&search->fits[i], search->fixed->view, search->moving->view);
-        Vec3d shift;
-        const bool can_be_seated = search->fixed->view->is_set && count_shifts(&fit, &shift) == 1;
-        const int slides = can_be_seated ? 0 : fit.slide_count;
-        all[i] = (Placing){fit.fixed_from_moving,
-                           search->evidence[i],
-                           evidence_grade(&search->evidence[i], slides),
-                           slides,
-                           fit.slides[0],
-                           can_be_seated ? shift : vec3d(0, 0, 0)};
+        all[i] = placing_of(search, i);
         scores[i] = placing_score(&all[i]);
     }
     rank_placings(search, all, scores, placings);
@@ -253,6 +258,25 @@ static bool search_sides(Search *search, Placings *placings, Error *error) {
     return true;
 }
 
+/* If the best placing can only shift, the ends of the surfaces say how far. A narrow face may then hold it.
+ */
+static bool centre_best(Search *search, Placings *placings, Error *error) {
+    Placing *best = placings->at;
+    if (best->grade == GRADE_REFUSED || best->slide_count != 1 || best->slide.is_turn) {
+        return true;
+    }
+    search->count = 1;
+    search->contacts[0] = contact_of(search->fixed->view, search->moving->view, best->fixed_from_moving,
+                                     best->evidence.sign, PLACING_SAMPLES);
+    if (!centre_slide(search->device, search->contacts, best->slide.direction, error) ||
+        !fit_and_weigh(search, 0.0, PLACING_ITERATIONS, error)) {
+        return false;
+    }
+    const Placing centred = placing_of(search, 0);
+    *best = centred.grade >= best->grade ? centred : *best;
+    return true;
+}
+
 /* The smaller view moves, so that more of its samples meet the other. */
 bool find_placings(const Landmarks *fixed, const Landmarks *moving, Placings *placings, Error *error) {
     Search *search = malloc(sizeof *search);
@@ -263,7 +287,7 @@ bool find_placings(const Landmarks *fixed, const Landmarks *moving, Placings *pl
     search->fixed = is_swapped ? moving : fixed;
     search->moving = is_swapped ? fixed : moving;
     search->device = fixed->memory.device;
-    const bool done = search_sides(search, placings, error);
+    const bool done = search_sides(search, placings, error) && centre_best(search, placings, error);
     free(search);
     for (int i = 0; done && is_swapped && i < placings->count; i++) {
         placings->at[i].fixed_from_moving = pose_inverse(placings->at[i].fixed_from_moving);

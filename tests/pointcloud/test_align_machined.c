@@ -7,6 +7,7 @@
 enum {
     RAYS = 120, /* Along each side of a scan. */
     STOPS = 6,
+    ROUND_STOPS = 12,
 };
 
 static const double FIELD_MM = 170.0;
@@ -125,6 +126,58 @@ static void a_scan_aligns_with_a_mesh_of_large_facets(void **state) {
     align_view_free(view);
 }
 
+/* A scan that faces the plate's side sees neither of its end faces. */
+static void the_ends_of_a_plate_place_a_scan_that_can_slide(void **state) {
+    Device *device = test_device(state);
+    const Part part = {STEPPED, 1};
+    for (int degrees = 55; degrees <= 65; degrees += 5) {
+        const Pose poses[] = {part_from_sensor(degrees, 1), part_from_sensor(90, 1)};
+        AlignView *aslant = scan(device, part, NULL, poses[0]);
+        AlignView *square_on = scan(device, part, NULL, poses[1]);
+        AlignedPair pair;
+        Error error;
+        assert_succeeds(align_pair(aslant, square_on, &pair, &error), error);
+        assert_int_equal(pair.fit.slide_count, 1);
+        assert_between(gap_mm(pose_multiply(poses[0], pair.fit.fixed_from_moving), poses[1]), 0.0,
+                       FIELD_MM / RAYS / 3.0);
+        align_view_free(aslant);
+        align_view_free(square_on);
+    }
+}
+
+/* Aligns one round of scans, given five stops apart. Returns the largest error. */
+static double align_round(Device *device, Part part, bool is_posed) {
+    AlignView *views[ROUND_STOPS];
+    Pose truths[ROUND_STOPS];
+    for (int i = 0; i < ROUND_STOPS; i++) {
+        truths[i] = part_from_sensor(30.0 + 5 * i * 360.0 / ROUND_STOPS, 1);
+        views[i] = scan(device, part, NULL, truths[i]);
+    }
+    Alignment alignment;
+    Error error;
+    const AlignStart start = {.poses = is_posed ? truths : NULL};
+    assert_succeeds(align_views(views, ROUND_STOPS, &start, &alignment, &error), error);
+    const Pose part_from_found = pose_multiply(truths[0], pose_inverse(alignment.poses[0]));
+    double worst = 0.0;
+    for (int i = 0; i < ROUND_STOPS; i++) {
+        worst = fmax(worst, gap_mm(pose_multiply(part_from_found, alignment.poses[i]), truths[i]));
+        align_view_free(views[i]);
+    }
+    alignment_free(&alignment);
+    return worst;
+}
+
+static void refining_leaves_scans_that_can_slide_in_place(void **state) {
+    assert_between(align_round(test_device(state), (Part){STEPPED, 2}, true), 0.0, 0.1);
+}
+
+static void a_corner_is_not_taken_for_another(void **state) {
+    test_skip_if_sanitised();
+    const Block lipped[] = {{{-50, -22, -15}, {50, 22, 15}}, {{-50, -22, 15}, {-38, 22, 22}}};
+    const Part part = {lipped, COUNT_OF(lipped)};
+    assert_between(align_round(test_device(state), part, false), 0.0, 1.5 * FIELD_MM / RAYS);
+}
+
 /* Aligns a round of scans each way up, each round in a frame of its own. Returns the largest error, or NaN if
  * they are refused. */
 static double join_sides(Device *device, Part part, const Block *tables, Warnings *warnings, Error *error) {
@@ -197,6 +250,9 @@ static void a_symmetric_part_is_not_joined_silently(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH_DEVICES(a_scan_aligns_with_a_mesh_of_large_facets),
+        ON_BOTH_DEVICES(the_ends_of_a_plate_place_a_scan_that_can_slide),
+        ON_BOTH_DEVICES(refining_leaves_scans_that_can_slide_in_place),
+        ON_BOTH_DEVICES(a_corner_is_not_taken_for_another),
         ON_BOTH_DEVICES(tables_settle_the_height_that_upright_walls_leave_open),
         ON_BOTH_DEVICES(without_tables_the_edges_settle_it_with_a_warning),
         ON_BOTH_DEVICES(sides_that_fit_in_several_ways_are_refused),
