@@ -31,14 +31,45 @@ void ui_picture(Rect area, uint32_t texture, Rect part, uint64_t version) {
     ui.picture_hash = ImHashData(&version, sizeof version, ui.picture_hash + texture);
 }
 
+/* At the last space that fits, or within a word that is longer than a line. Dear ImGui's own wrapping also
+ * breaks after points and commas, which splits numbers and file names. */
+static const char *line_end(const ImFont *font, const char *text, float wrap_width) {
+    const char *last = text + strcspn(text, "\n");
+    const char *end = last;
+    if (wrap_width > 0) {
+        const float room = MAX(pixels(wrap_width), 2 * font->FontSize) + 1; /* Any one character fits. */
+        font->CalcTextSizeA(font->FontSize, room, 0, text, last, &end);
+    }
+    for (const char *space = end; end < last && space > text; space--) {
+        if (*space == ' ') {
+            return space;
+        }
+    }
+    return end;
+}
+
+static const char *next_line(const char *end) {
+    return *end == ' ' || *end == '\n' ? end + 1 : end;
+}
+
 void ui_text(Vec2 corner, Font font, Ink ink, const char *text, float wrap_width) {
-    ImGui::GetWindowDrawList()->AddText(ui.fonts[font], ui.fonts[font]->FontSize, pixels(corner), color(ink),
-                                        text, nullptr, pixels(wrap_width));
+    const ImFont *face = ui.fonts[font];
+    for (ImVec2 place = pixels(corner); *text; place.y += face->FontSize) {
+        const char *end = line_end(face, text, wrap_width);
+        ImGui::GetWindowDrawList()->AddText(face, face->FontSize, place, color(ink), text, end);
+        text = next_line(end);
+    }
 }
 
 Vec2 ui_text_size(Font font, const char *text, float wrap_width) {
-    const ImVec2 size =
-        ui.fonts[font]->CalcTextSizeA(ui.fonts[font]->FontSize, FLT_MAX, pixels(wrap_width), text);
+    const ImFont *face = ui.fonts[font];
+    ImVec2 size;
+    do {
+        const char *end = line_end(face, text, wrap_width);
+        size.x = fmaxf(size.x, face->CalcTextSizeA(face->FontSize, FLT_MAX, 0, text, end).x);
+        size.y += face->FontSize;
+        text = next_line(end);
+    } while (*text);
     return vec2(ceilf(size.x / ui.input.scale), size.y / ui.input.scale);
 }
 
