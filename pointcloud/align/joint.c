@@ -280,11 +280,13 @@ bool assembly_refine(Assembly *assembly, bool is_rough, Error *error) {
     }
     Graph graph;
     bool done = graph_build(&graph, assembly, false, is_rough, error);
-    system.matrix = malloc(sizeof(double) * (size_t)system.size * (system.size + 1));
-    system.equations = calloc(graph.count + 1, sizeof *system.equations);
-    done = done && ((system.matrix && system.equations) || FAIL_MEMORY(error));
+    double *numbers = malloc(sizeof(double) * (size_t)system.size * (system.size + 1));
+    Equations *equations = calloc(graph.count + 1, sizeof *equations);
+    done = done && ((numbers && equations) || FAIL_MEMORY(error));
     if (done && graph.count > 0) {
-        system.right = system.matrix + system.size * system.size;
+        system.matrix = numbers;
+        system.right = numbers + system.size * system.size;
+        system.equations = equations;
         FitBatch batch = fit_batch_open(assembly->device, graph.fits, graph.count);
         bool has_settled = false;
         for (int i = 0; done && !has_settled && i < (is_rough ? ROUGH_ITERATIONS : FINE_ITERATIONS); i++) {
@@ -293,8 +295,8 @@ bool assembly_refine(Assembly *assembly, bool is_rough, Error *error) {
         }
         fit_batch_close(&batch);
     }
-    free(system.matrix);
-    free(system.equations);
+    free(numbers);
+    free(equations);
     graph_free(&graph);
     return done;
 }
