@@ -6,8 +6,7 @@
  * the tangent plane where the surface is flat, and unlike n . (x - p) it is exact on a sphere too. */
 #pragma once
 
-#include "pointcloud/fusion/cell_sums.h"
-#include "pointcloud/fusion/nodes.h"
+#include "pointcloud/fusion/near_surfels.h"
 
 /* A node is past the border of what was seen if the cells' centre lies this many voxels to one side. Farther
  * from the surface its normal is less sure, and more is allowed. */
@@ -15,34 +14,6 @@
 #define FRINGE_SIDEWAYS 0.55f
 /* Fewer points within reach of a node are strays. */
 #define MIN_SUPPORT 3.0f
-/* A cell with so many points has a full say in which surface is nearest, however many the far side has. */
-#define FULL_SAY 4.0f
-
-enum {
-    RUN_BITS = 9,
-    RUN_MASK = (1 << RUN_BITS) - 1,
-    LIST_END = 8 << RUN_BITS,
-    LIST_CAPACITY = NODE_LANES == 1 ? 64 : 256,
-    LIST_STRIDE = NODE_LANES == 1 ? THREADS_PER_BLOCK : 1,
-};
-
-/* The means of one cell. */
-typedef struct __attribute__((aligned(16))) {
-    Vec3 place; /* In voxels from its block's corner. */
-    float say;  /* Its points, up to FULL_SAY. */
-    Vec3 normal;
-    float weight;
-    Vec3 color;
-    float has_color; /* 1 or 0. */
-} Surfel;
-ASSERT_SIZE(Surfel, 48);
-
-/* Those of one block of cells, as a block of nodes sees them. */
-typedef struct __attribute__((aligned(16))) {
-    Vec3 shift; /* From the first node to that block's corner. */
-    uint32_t first;
-} SurfelRun;
-ASSERT_SIZE(SurfelRun, 16);
 
 typedef struct {
     FieldNodes field;
@@ -55,26 +26,6 @@ typedef struct {
     uint32_t cell_block_count;
 } FieldArgs;
 ASSERT_SIZE(FieldArgs, 144);
-
-PORTABLE Vec3 signed_sums(const uint64_t sums[3]) {
-    return vec3((float)(int64_t)sums[0], (float)(int64_t)sums[1], (float)(int64_t)sums[2]);
-}
-
-PORTABLE Surfel surfel_of(const CellSums *sums, uint32_t voxel) {
-    const float weight = (float)(int64_t)(sums->weight_count & ((1ULL << WEIGHT_BITS) - 1));
-    const float points = (float)(uint32_t)(sums->weight_count >> WEIGHT_BITS);
-    const float colored = (float)(uint32_t)(sums->blue_count >> 32);
-    const Vec3 color = vec3((float)(uint32_t)sums->red_green, (float)(uint32_t)(sums->red_green >> 32),
-                            (float)(uint32_t)sums->blue_count);
-    const Surfel surfel = {vec3_add(place_in_block(voxel),
-                                    vec3_scale(signed_sums(sums->offset), 1.0f / (weight * OFFSET_STEPS))),
-                           MIN(points, FULL_SAY),
-                           vec3_normalized(signed_sums(sums->normal)),
-                           weight,
-                           vec3_scale(color, 1.0f / MAX(colored, 1.0f)),
-                           MIN(colored, 1.0f)};
-    return surfel;
-}
 
 PORTABLE void average_cells(const FieldArgs *args, uint32_t item) {
     const CellBlock *block = &args->layout[item / BLOCK_ROWS];
@@ -122,17 +73,17 @@ PORTABLE float closeness(Vec3 offset) {
     return in_steps_above_zero(value);
 }
 
-PORTABLE void vote_for_normal(NodeSums *sums, Surfel surfel, Vec3 place) {
+PORTABLE void vote_for_normal(NodeSums *sums, Surfel surfel) {
     FOR_FEW_LANES (lane, NODE_LANES) {
-        const float close = closeness(vec3_sub(lane_vector(&sums->place, lane), place));
+        const float close = closeness(vec3_sub(lane_vector(&sums->place, lane), surfel.place));
         add_to_lane(&sums->nearest_normal, lane, surfel.normal, surfel.say * square(square(square(close))));
         sums->support[lane] += surfel.say - above_zero(surfel.say - close * 0x1p13f);
     }
 }
 
-PORTABLE void add_distance(NodeSums *sums, Surfel surfel, Vec3 place) {
+PORTABLE void add_distance(NodeSums *sums, Surfel surfel) {
     FOR_FEW_LANES (lane, NODE_LANES) {
-        const Vec3 offset = vec3_sub(lane_vector(&sums->place, lane), place);
+        const Vec3 offset = vec3_sub(lane_vector(&sums->place, lane), surfel.place);
         const Vec3 nearest = lane_vector(&sums->nearest_normal, lane);
         const float alike = 1.0f + vec3_dot(surfel.normal, nearest);
         const float agreement = in_steps_above_zero(alike);
@@ -147,51 +98,16 @@ PORTABLE void add_distance(NodeSums *sums, Surfel surfel, Vec3 place) {
     }
 }
 
-/* The surfels within reach of an item, each as its run above RUN_BITS and its place in that run. Threads that
- * go through their own lists all have work, where most would idle in a walk through the runs. */
-typedef struct {
-    uint16_t *entries; /* LIST_STRIDE apart. */
-    uint32_t count;
-    uint32_t next; /* The entry to go on from, if they did not all fit. */
-} NearList;
-
-PORTABLE void list_near(const FieldArgs *args, uint32_t number, uint32_t first, NearList *list) {
-    list->count = 0;
-    for (; list->next < LIST_END; list->next = (list->next | RUN_MASK) + 1) {
-        const uint32_t corner = list->next >> RUN_BITS;
-        const SurfelRun run = args->runs[8 * number + corner];
-        const Vec3 node = vec3_sub(place_in_block(first), run.shift);
-        const uint32_t end = (corner << RUN_BITS) + args->run_counts[8 * number + corner];
-        const Surfel *surfel = &args->surfels[run.first + (list->next & RUN_MASK)];
-        while (list->next < end) {
-            const uint32_t batch = MIN(end - list->next, LIST_CAPACITY - list->count);
-            if (batch == 0) {
-                return;
-            }
-            UNROLL_BY_4
-            for (uint32_t i = 0; i < batch; i++, surfel++) {
-                list->entries[(size_t)list->count * LIST_STRIDE] = (uint16_t)list->next++;
-                list->count +=
-                    distance2_to_lanes(vec3_sub(surfel->place, node)) < FIELD_RADIUS * FIELD_RADIUS;
-            }
-        }
-    }
-}
-
-PORTABLE void visit_listed(const FieldArgs *args, uint32_t number, const NearList *list, bool is_voting,
-                           NodeSums *sums) {
-    for (uint32_t i = 0; i < list->count; i++) {
+PORTABLE void visit_listed(const NearList *list, bool is_voting, NodeSums *sums) {
+    for (NearCursor cursor = first_near(list); has_near(list, &cursor);) {
 #ifndef __CUDACC__
         __asm__ volatile("" ::: "memory"); /* GCC would jam two turns together, and not vectorise them. */
 #endif
-        const uint32_t entry = list->entries[(size_t)i * LIST_STRIDE];
-        const SurfelRun run = args->runs[8 * number + (entry >> RUN_BITS)];
-        const Surfel surfel = args->surfels[run.first + (entry & RUN_MASK)];
-        const Vec3 place = vec3_add(surfel.place, run.shift);
+        const Surfel surfel = take_near(list, &cursor);
         if (is_voting) {
-            vote_for_normal(sums, surfel, place);
+            vote_for_normal(sums, surfel);
         } else {
-            add_distance(sums, surfel, place);
+            add_distance(sums, surfel);
         }
     }
 }
@@ -231,17 +147,14 @@ PORTABLE void compute_nodes(const FieldArgs *args, uint32_t item) {
     FOR_FEW_LANES (lane, NODE_LANES) {
         set_lane_vector(&sums.place, lane, place_in_block(first + (uint32_t)lane));
     }
-#ifdef __CUDACC__
-    __shared__ uint16_t entries[LIST_CAPACITY * LIST_STRIDE];
-    NearList list = {entries + threadIdx.x, 0, 0};
-#else
-    uint16_t entries[LIST_CAPACITY];
-    NearList list = {entries, 0, 0};
-#endif
+    const NearSource source = {args->surfels, &args->runs[(size_t)8 * number],
+                               &args->run_counts[(size_t)8 * number], first};
+    NearList list;
+    start_near(&list, source);
     uint32_t parts = 0;
     for (; list.next < LIST_END; parts++) {
-        list_near(args, number, first, &list);
-        visit_listed(args, number, &list, true, &sums);
+        list_near(&list);
+        visit_listed(&list, true, &sums);
     }
     int32_t supported = 0;
     FOR_FEW_LANES (lane, NODE_LANES) {
@@ -251,11 +164,11 @@ PORTABLE void compute_nodes(const FieldArgs *args, uint32_t item) {
         supported += sums.support[lane] >= MIN_SUPPORT;
     }
     list.next = 0;
-    for (uint32_t part = 0; supported && part < parts; part++) {
+    for (uint32_t part = 0; part < parts && any_sharing_list(supported); part++) {
         if (parts > 1) {
-            list_near(args, number, first, &list);
+            list_near(&list);
         }
-        visit_listed(args, number, &list, false, &sums);
+        visit_listed(&list, false, &sums);
     }
     for (int32_t lane = 0; lane < NODE_LANES; lane++) {
         args->field.nodes[index + (uint32_t)lane] = node_of(&sums, lane);

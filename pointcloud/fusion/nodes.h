@@ -78,16 +78,6 @@ PORTABLE float above_zero(float value) {
 #endif
 }
 
-/* The square of the distance to the box about an item's nodes, from a place at `offset` from the first. */
-PORTABLE float distance2_to_lanes(Vec3 offset) {
-    if (NODE_LANES == 1) {
-        return vec3_dot(offset, offset);
-    }
-    const float x = fabsf(offset.x - 1.5f) - 1.5f;
-    const float y = fabsf(offset.y - 1.5f) - 1.5f;
-    return square(above_zero(x)) + square(above_zero(y)) + square(offset.z);
-}
-
 /* Adds an item's nodes to their block's signs, in which they are clear. */
 PORTABLE void note_signs(const FieldNodes *field, uint32_t number, uint32_t first) {
     uint64_t known = 0;
