@@ -29,6 +29,20 @@ PORTABLE void atomic_add_together(uint32_t *address, uint32_t value) {
     }
 }
 
+/* atomic_add on one counter that all threads share. A warp adds once. */
+PORTABLE uint32_t atomic_reserve(uint32_t *counter, uint32_t count) {
+    const uint32_t peers = __activemask();
+    const uint32_t lane = threadIdx.x % 32;
+    uint32_t before = 0;
+    uint32_t sum = 0;
+    for (uint32_t rest = peers; rest; rest &= rest - 1) {
+        before = __ffs(rest) - 1 == lane ? sum : before;
+        sum += __shfl_sync(peers, count, __ffs(rest) - 1);
+    }
+    const uint32_t leader = __ffs(peers) - 1;
+    return __shfl_sync(peers, lane == leader ? atomicAdd(counter, sum) : 0, leader) + before;
+}
+
 PORTABLE uint32_t atomic_or(uint32_t *address, uint32_t value) {
     return atomicOr(address, value);
 }
@@ -81,6 +95,10 @@ PORTABLE uint32_t atomic_add(uint32_t *address, uint32_t value) {
 
 PORTABLE void atomic_add_together(uint32_t *address, uint32_t value) {
     atomic_add(address, value);
+}
+
+PORTABLE uint32_t atomic_reserve(uint32_t *counter, uint32_t count) {
+    return atomic_add(counter, count);
 }
 
 PORTABLE uint32_t atomic_or(uint32_t *address, uint32_t value) {

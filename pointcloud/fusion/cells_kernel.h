@@ -109,7 +109,7 @@ PORTABLE void lay_out_block(const CellArgs *args, uint32_t slot) {
         count += count_voxels(block->masks[facing]);
     }
     block->count = count;
-    block->first = atomic_add(args->cell_count, count);
+    block->first = atomic_reserve(args->cell_count, count);
 }
 
 /* Into sums that are zeroed. */

@@ -1,7 +1,8 @@
 """Times ICP and automatic alignment beside Open3D and small_gicp, on the inputs of `nonius bench`.
 
-    align_peers.py NONIUS DEVICE THREADS
+    align_peers.py NONIUS DEVICE
 
+All use every core that they may; `taskset -c 0` leaves them one.
 A peer that is not installed is left out. "prepared" has its normals made beforehand, and its index too if
 the library allows; "cold" starts from bare points. An error is the RMS distance of the moving points from
 their true places.
@@ -103,9 +104,8 @@ def small_gicp_runs(fixed, moving, threads):
     }
 
 
-def main(nonius, device, threads):
-    os.environ["OMP_NUM_THREADS"] = threads
-    clock = time.process_time if threads == "1" else time.perf_counter
+def main(nonius, device):
+    threads = len(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         words = ["bench", "--only", "align.", "--device", device, "--save-inputs", folder, "--json"]
@@ -118,12 +118,12 @@ def main(nonius, device, threads):
     for name, ms in report["results"].items():
         print(f"nonius {name}: {ms:.2f} ms", report["details"][name])
     for peer, runs in ("open3d", open3d_runs), ("small_gicp", small_gicp_runs):
-        for name, run in runs(fixed, moving, int(threads)).items() if importlib.util.find_spec(peer) else ():
+        for name, run in runs(fixed, moving, threads).items() if importlib.util.find_spec(peer) else ():
             times = []
             for _ in range(4):
-                start = clock()
+                start = time.perf_counter()
                 gap = run() - truth
-                times.append(1e3 * (clock() - start))
+                times.append(1e3 * (time.perf_counter() - start))
             error = np.mean(np.sum((moving @ gap[:3, :3].T + gap[:3, 3]) ** 2, axis=1)) ** 0.5
             print(f"{peer} {name}: {statistics.median(times[1:]):.1f} ms, error {error:.4f} mm")
 

@@ -1,20 +1,18 @@
-"""Times fusion and simplification on one thread of the CPU, beside Open3D, on the inputs of `nonius bench`.
+"""Times fusion and simplification on the CPU, beside Open3D, on the inputs of `nonius bench`.
 
-    /usr/bin/python3 tests/bench/fusion_open3d.py build/nonius [--size 1.3mp|5mp]
+    python3 tests/bench/fusion_open3d.py build/nonius [--size 1.3mp|5mp]
 
 Open3D gets the view as depth and colour images with their calibration, the same voxel, and the same
 truncation of 2.5 voxels. Each of its volumes is timed with blocks of 8 and of 16, and the quicker counts.
+Both use every core that they may; `taskset -c 0` leaves them one.
 """
 
 import argparse
 import json
-import os
 import subprocess
 import tempfile
 import time
 from pathlib import Path
-
-os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 import open3d as o3d
@@ -24,10 +22,10 @@ TRUNCATION = 2.5
 FAR = 1e4
 
 
-def cpu_ms(work):
-    start = time.process_time()
+def time_ms(work):
+    start = time.perf_counter()
     work()
-    return 1000 * (time.process_time() - start)
+    return 1000 * (time.perf_counter() - start)
 
 
 def legacy_volume(depth, color, camera, voxel, block):
@@ -63,8 +61,10 @@ def time_volume(make, *inputs):
     for block in 8, 16:
         integrate, extract = make(*inputs, block)
         integrate()
-        times.append([np.median([cpu_ms(work) for _ in range(3)]) for work in (integrate, extract)])
-    return min(times, key=sum), min(add for add, _ in times)
+        if extract().is_empty():
+            return None
+        times.append([np.median([time_ms(work) for _ in range(3)]) for work in (integrate, extract)])
+    return min(add for add, _ in times), min(map(sum, times))
 
 
 def compare(program, size, folder):
@@ -85,15 +85,16 @@ def compare(program, size, folder):
     focal, voxel = width * 500 / 300, 2 * 300 / width
     camera = o3d.camera.PinholeCameraIntrinsic(width, height, focal, focal, width / 2, height / 2)
     for name, make in ("ScalableTSDFVolume", legacy_volume), ("VoxelBlockGrid", tensor_volume):
-        both, add = time_volume(make, depth, color, camera, voxel)
-        print(f"Open3D {name:21}{add:8.0f}{sum(both):18.0f}", flush=True)
+        times = time_volume(make, depth, color, camera, voxel)
+        figures = f"{times[0]:8.0f}{times[1]:18.0f}" if times else "gives no surface"
+        print(f"Open3D {name:21}{figures}", flush=True)
 
     budget = nonius("fuse", wall, "--voxel", voxel, "-o", folder / "fine.ply")["triangles"] // 20
     our_ms = nonius("mesh", folder / "fine.ply", "--triangles", budget, "-o", folder / "coarse.ply")[
         "timing_ms"
     ]["mesh"]
     fine = o3d.io.read_triangle_mesh(str(folder / "fine.ply"))
-    their_ms = cpu_ms(lambda: fine.simplify_quadric_decimation(budget))
+    their_ms = time_ms(lambda: fine.simplify_quadric_decimation(budget))
     print(
         f"Simplifying {len(fine.triangles)} triangles to {budget}: {our_ms:.0f} ms; Open3D {their_ms:.0f} ms"
     )

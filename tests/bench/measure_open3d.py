@@ -1,18 +1,18 @@
 """Times `nonius compare` beside Open3D on the inputs of `nonius bench`, checks that the two agree, and fits
-the casting's spheres. Times are CPU time, on one thread.
+the casting's spheres. Both use every core that they may; `taskset -c 0` leaves them one.
 
-    /usr/bin/python3 tests/bench/measure_open3d.py build/nonius
+    python3 tests/bench/measure_open3d.py build/nonius
 
 Ours is the whole command, files and figures included. Open3D's is its index and its distances alone, without
 signs: Debian's build of 0.16.1 gives positive ones inside a mesh. Signs are checked against winding numbers.
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -25,16 +25,15 @@ SPHERES = {(-22, 8, 14): 42, (-57, 14, 0): 38, (20, 30, -4): 34, (-10, 2, -42): 
 
 def nonius(*words):
     command = [sys.argv[1], *map(str, words), "--device", "cpu", "--json"]
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
-    return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def median_ms(work):
     times = []
     for _ in range(3):
-        start = sum(os.times()[:4])
+        start = time.perf_counter()
         work()
-        times.append(1000 * (sum(os.times()[:4]) - start))
+        times.append(1000 * (time.perf_counter() - start))
     return statistics.median(times)
 
 
@@ -53,7 +52,7 @@ def compare(scan, casting, output):
     def distances():
         scene = o3d.t.geometry.RaycastingScene()
         scene.add_triangles(faces)
-        return scene.compute_distance(points, nthreads=1).numpy()
+        return scene.compute_distance(points).numpy()
 
     ours = median_ms(lambda: nonius("compare", scan, casting, "-o", output))
     print(f"Nonius {ours:.0f} ms; Open3D {o3d.__version__} {median_ms(distances):.0f} ms")
