@@ -1,5 +1,6 @@
 #include "app/report.h"
 
+#include "base/number.h"
 #include "base/printable.h"
 
 #include <stdarg.h>
@@ -54,6 +55,16 @@ void report_line(Report *report, const char *format, ...) {
         va_end(arguments);
         memcpy(line + length, "\n", sizeof "\n");
         report->text_length += length + 1;
+    }
+}
+
+void report_pair(Report *report, uint32_t first, uint32_t second) {
+    if (reserve_text(report, sizeof "4294967295,4294967295\n")) {
+        char *text = number_format_unsigned(report->text + report->text_length, first);
+        *text++ = ',';
+        text = number_format_unsigned(text, second);
+        memcpy(text, "\n", sizeof "\n");
+        report->text_length = (size_t)(text + 1 - report->text);
     }
 }
 

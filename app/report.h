@@ -26,6 +26,8 @@ void report_number(Report *report, const char *name, double value);
 
 /* Adds a line of text. */
 void report_line(Report *report, const char *format, ...) PRINTF_LIKE(2);
+/* Adds the line "first,second", quickly enough for millions. */
+void report_pair(Report *report, uint32_t first, uint32_t second);
 
 /* One object of the fields, the warnings, the times and, unless it is NULL, the error. The caller frees it
  * with cJSON_free. NULL if memory is short. */

@@ -6,6 +6,8 @@
 
 enum {
     MAX_RANKED_VALUES = 128, /* Up to here, comparing every pair in vectors is quicker than a radix sort. */
+    MIN_MARKED_VALUES = 48,  /* From here on, marking is quicker than either. */
+    MARK_WORDS = 4096,
     RANK_LANES = 16,
     DIGIT_BITS = 6, /* Few counters, since each list clears and sums its own. */
     DIGITS = 1 << DIGIT_BITS,
@@ -60,15 +62,61 @@ PORTABLE void sort_by_digits(uint32_t *values, uint32_t *spare, uint32_t count) 
     }
 }
 
+/* A bit for each value above the least of a list. All clear between lists. */
+typedef struct {
+    uint64_t words[MARK_WORDS];
+    uint8_t used[MARK_WORDS]; /* 1 for each word that has any. */
+} Marks;
+
+/* For distinct values that lie close together, as the neighbours in a scan do. False for any others. */
+PORTABLE bool sort_by_marks(uint32_t *values, uint32_t *spare, uint32_t count, Marks *marks) {
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        least = MIN(least, values[i]);
+        most = MAX(most, values[i]);
+    }
+    if (most - least >= 64 * MARK_WORDS) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t word = (values[i] - least) / 64;
+        marks->words[word] |= 1ULL << (values[i] - least) % 64;
+        marks->used[word] = 1;
+    }
+    uint32_t found = 0;
+    for (uint32_t first = 0; first <= (most - least) / 64; first += 8) {
+        uint64_t used;
+        memcpy(&used, &marks->used[first], sizeof used);
+        memset(&marks->used[first], 0, sizeof used);
+        for (; used; used &= used - 1) {
+            const uint32_t word = first + (uint32_t)__builtin_ctzll(used) / 8;
+            for (uint64_t bits = marks->words[word]; bits; bits &= bits - 1) {
+                spare[found++] = least + 64 * word + (uint32_t)__builtin_ctzll(bits);
+            }
+            marks->words[word] = 0;
+        }
+    }
+    if (found == count) {
+        memcpy(values, spare, count * sizeof *values);
+    }
+    return found == count;
+}
+
 /* All lists of a span use the spare room of its first, which stays in cache. */
 PORTABLE void sort_span(const ListArgs *args, uint32_t begin, uint32_t end) {
+    Marks marks = {0};
+    uint32_t *spare = args->spare + args->starts[begin];
     for (uint32_t list = begin; list < end; list++) {
         uint32_t *values = args->values + args->starts[list];
         const uint32_t count = args->starts[list + 1] - args->starts[list];
+        if (count >= MIN_MARKED_VALUES && sort_by_marks(values, spare, count, &marks)) {
+            continue;
+        }
         if (count <= MAX_RANKED_VALUES) {
             sort_by_rank(values, count);
         } else {
-            sort_by_digits(values, args->spare + args->starts[begin], count);
+            sort_by_digits(values, spare, count);
         }
     }
 }

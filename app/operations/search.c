@@ -120,10 +120,10 @@ static void print_within(Report *report, PointsWithin within, uint32_t query_cou
     report_line(report, within.indices ? "query,index" : "query,count");
     for (uint32_t query = 0; query < query_count; query++) {
         if (!within.indices) {
-            report_line(report, "%u,%u", query, within.counts[query]);
+            report_pair(report, query, within.counts[query]);
         }
         for (uint32_t i = 0; within.indices && i < within.counts[query]; i++) {
-            report_line(report, "%u,%u", query, *within.indices++);
+            report_pair(report, query, *within.indices++);
         }
     }
 }

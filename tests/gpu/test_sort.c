@@ -78,12 +78,11 @@ static void each_list_is_sorted_alone(void **state) {
         VALUE_COUNT = 5000
     };
     const uint32_t starts[] = {0, 0, 1, 18, 18, 18, 146, 275, 300, VALUE_COUNT, VALUE_COUNT};
-    const uint32_t patterns[] = {UINT32_MAX, 0x80000101, 0};
+    const uint32_t patterns[] = {UINT32_MAX, 0x80000101, 0x7FFFF, 0x3FFFF, 0x1FFF, 0xFFF, 0};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         uint32_t values[VALUE_COUNT];
-        Random random = {i};
         for (uint32_t k = 0; k < VALUE_COUNT; k++) {
-            values[k] = (uint32_t)random_bits(&random) & patterns[i];
+            values[k] = k * 2654435761U & patterns[i]; /* Distinct, as far as the low bits allow. */
         }
         Scratch scratch = {.device = test_device(state)};
         uint32_t *lists = scratch_upload(&scratch, values, sizeof values);
