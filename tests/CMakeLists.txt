@@ -19,6 +19,8 @@ string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
 list(APPEND environment NONIUS_GENICAM=${PROJECT_SOURCE_DIR}/.cache/genicam/${system}/genicam)
 
 set(needs_opengl "/test_(viewer|render|display)")
+# Tests run side by side, and waking threads is slow under Wine and the sanitisers. There, only these have several.
+set(keeps_threads "^(gpu|gui|installer)/|/test_(search|cluster|fusion|occupancy|real_scans|library|tracker)\\.c$")
 
 function(find_sources variable pattern)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
@@ -35,6 +37,9 @@ function(add_test_of source)
     string(REGEX REPLACE "/(test_)?" "." test ${test})
     add_test(NAME ${test} COMMAND ${ARGN})
     set_tests_properties(${test} PROPERTIES ENVIRONMENT "${environment}")
+    if((CMAKE_CROSSCOMPILING OR NONIUS_SANITIZE) AND NOT source MATCHES "${keeps_threads}")
+        set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)
+    endif()
     if(CMAKE_CROSSCOMPILING AND source MATCHES "^gui/|${needs_opengl}")
         set_tests_properties(${test} PROPERTIES RESOURCE_LOCK wine_display)
     endif()
