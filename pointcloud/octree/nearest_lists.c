@@ -33,11 +33,15 @@ static void launch_batch(Device *device, const NearestLists *nearest) {
     }
 }
 
-/* Enough lists to fill the device, in bounded memory. */
-static uint32_t batch_size(const Device *device, uint32_t wanted) {
+/* Enough lists to fill the device, in bounded memory. A GPU idles while a batch's last strays finish, and
+ * they take longer in a denser cloud. So there the batches grow, to three neighbours for each point. */
+static uint32_t batch_size(const Device *device, uint32_t wanted, uint32_t points) {
     const uint32_t most_lists = 1 << 13; /* For each processor, as are these. */
     const uint32_t most_neighbors = 1 << 18;
-    return (uint32_t)device_info(device)->processors * CLAMP(most_neighbors / MAX(wanted, 1), 1, most_lists);
+    const uint32_t points_per_list = divide_up(MAX(wanted, 1), 3);
+    const uint32_t filling =
+        (uint32_t)device_info(device)->processors * CLAMP(most_neighbors / MAX(wanted, 1), 1, most_lists);
+    return device_is_cuda(device) ? MAX(filling, points / MAX(points_per_list, 8)) : filling;
 }
 
 NearestLists nearest_lists_start(Scratch *scratch, Octree tree, uint32_t wanted, const Queries *queries) {
@@ -46,7 +50,7 @@ NearestLists nearest_lists_start(Scratch *scratch, Octree tree, uint32_t wanted,
         .queries = queries ? *queries : (Queries){.count = tree.count},
         .wanted = MIN(wanted, tree.count),
     };
-    nearest.capacity = MIN(batch_size(scratch->device, nearest.wanted), nearest.queries.count);
+    nearest.capacity = MIN(batch_size(scratch->device, nearest.wanted, tree.count), nearest.queries.count);
     nearest.lists = scratch_alloc(scratch, sizeof(Neighbor) * nearest.wanted * nearest.capacity);
     return nearest;
 }
