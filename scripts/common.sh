@@ -43,8 +43,11 @@ install_packages() {
     echo "Installing ${missing[*]}"
     # An unrelated source that cannot be reached must not stop the installation.
     quietly as_root apt-get update || true
+    local options=(-o DPkg::Lock::Timeout=300)
+    # A machine that is thrown away need not flush each file.
+    [[ ${CI-} ]] && options+=(-o DPkg::Options::=--force-unsafe-io)
     quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 "${missing[@]}"
+        "${options[@]}" "${missing[@]}"
 }
 
 # configure FOLDER [CMAKE OPTION]...: options that are not named keep the values that the folder has.

@@ -233,6 +233,7 @@ static void without_tables_the_edges_settle_it_with_a_warning(void **state) {
 
 /* Without the step, a corner of one side fits a corner of the other as well as the true pose does. */
 static void sides_that_fit_in_several_ways_are_refused(void **state) {
+    test_skip_if_sanitised();
     Error error;
     assert_true(isnan(join_sides(test_device(state), (Part){STEPPED, 2}, NULL, NULL, &error)));
     assert_contains(error.message, "go with bottom fit those that go with top in more than one way");

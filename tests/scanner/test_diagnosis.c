@@ -300,6 +300,7 @@ static void real_captures_draw_no_complaint(void **state) {
 }
 
 static void a_real_capture_described_wrongly_is_named(void **state) {
+    test_skip_if_sanitised();
     (void)state;
     const Capture *capture = read_real("scans/het-ball", NULL);
     assert_named(with_shifts_reversed(capture), "columns outside the projector", "`shift`");

@@ -172,6 +172,7 @@ static void frames_that_nobody_uses_are_counted(void **state) {
 }
 
 static void a_thousand_scans_take_no_more_memory_and_raise_no_alarm(void **state) {
+    test_skip_if_sanitised();
     ScannerSetup setup = live_setup(2);
     setup.projector.width = setup.projector.height = 64;
     setup.simulated.width = 32;

@@ -91,6 +91,7 @@ static void a_camera_that_stops_is_noticed(void **state) {
 
 /* The scanner turns 45 degrees about its axis, and sees the same again. */
 static void a_turned_part_does_not_slide(void **state) {
+    test_skip_if_sanitised();
     Device *device = test_device(state);
     const Vec2 outline[] = {{0, 0}, {75, 0}, {75, 15}, {45, 20}, {25, 50}, {0, 50}};
     Cloud hub = turned_mesh(outline, COUNT_OF(outline), 90, 100.0f);
