@@ -61,3 +61,7 @@ unsigned platform_process_id(void);
 
 /* The program's arguments in UTF-8, given those of main. Also sets the console to show UTF-8. */
 char **platform_arguments(int *count, char **arguments);
+
+/* For a thread that has used OpenMP, as its last act. On Windows its helpers would otherwise end in their own
+ * time, and a process that exits meanwhile can hang on a lock that one of them held. */
+void platform_join_helper_threads(void);

@@ -163,3 +163,6 @@ char **platform_arguments(int *count, char **arguments) {
     (void)count;
     return arguments;
 }
+
+void platform_join_helper_threads(void) {
+}

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <malloc.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
@@ -349,4 +350,8 @@ char **platform_arguments(int *count, char **arguments) {
     }
     *count = wide_count;
     return words;
+}
+
+void platform_join_helper_threads(void) {
+    omp_pause_resource_all(omp_pause_soft);
 }

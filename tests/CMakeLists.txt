@@ -20,7 +20,7 @@ list(APPEND environment NONIUS_GENICAM=${PROJECT_SOURCE_DIR}/.cache/genicam/${sy
 
 set(needs_opengl "/test_(viewer|render|display)")
 # Tests run side by side, and waking threads is slow under Wine and the sanitisers. There, only these have several.
-set(keeps_threads "^(gpu|gui|installer)/|/test_(search|cluster|fusion|occupancy|real_scans|library|tracker)\\.c$")
+set(keeps_threads "^(gpu|gui|installer)/|/test_(search|cluster|fusion|occupancy|real_scans|library|library_threads_win32|tracker)\\.c$")
 
 function(find_sources variable pattern)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})

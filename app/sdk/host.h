@@ -4,5 +4,5 @@
 /* The calling thread and OpenMP's threads below it get the "C" locale. */
 void host_use_c_locale(void);
 
-/* OpenMP's threads end in their own time, so the library's code must never be unloaded. */
+/* OpenMP's threads may outlive the last call, so the library's code must never be unloaded. */
 void host_keep_library_loaded(void);

@@ -1,6 +1,7 @@
 #include "app/sdk/servant.h"
 
 #include "app/sdk/host.h"
+#include "base/platform.h"
 
 #include <fenv.h>
 
@@ -22,6 +23,7 @@ static void *serve(void *untyped) {
         pthread_cond_wait(&servant->changed, &servant->mutex);
     }
     pthread_mutex_unlock(&servant->mutex);
+    platform_join_helper_threads();
     return NULL;
 }
 

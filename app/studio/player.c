@@ -170,6 +170,7 @@ static void *play(void *context) {
         }
         played = play_from_start(player, DEVICE_CPU, &error);
     }
+    platform_join_helper_threads();
     pthread_mutex_lock(&player->lock);
     player->view.failure = error;
     publish(player, played ? PLAYER_ENDED : PLAYER_FAILED);

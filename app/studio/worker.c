@@ -126,5 +126,6 @@ void *worker_main(void *context) {
         }
     }
     finish(worker);
+    platform_join_helper_threads();
     return NULL;
 }
