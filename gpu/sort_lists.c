@@ -6,7 +6,7 @@
 
 enum {
     MAX_RANKED_VALUES = 128, /* Up to here, comparing every pair in vectors is quicker than a radix sort. */
-    MIN_MARKED_VALUES = 48,  /* From here on, marking is quicker than either. */
+    MIN_MARKED_VALUES = 48,  /* Shorter lists are left to ranking; the break-even was not measured. */
     MARK_WORDS = 4096,
     RANK_LANES = 16,
     DIGIT_BITS = 6, /* Few counters, since each list clears and sums its own. */

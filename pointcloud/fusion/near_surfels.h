@@ -36,7 +36,7 @@ PORTABLE bool is_near_layers(Vec3 offset, int layers) {
  * the ones near its own node. Threads that go through their own marks all have work, where most would idle
  * in a walk through the whole list. */
 enum {
-    LIST_CAPACITY = 96, /* A sheet has up to about 80. */
+    LIST_CAPACITY = 96, /* By its area, a sheet should have about 80 at most. */
 };
 
 typedef struct {

@@ -11,21 +11,15 @@ import argparse
 import json
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import open3d as o3d
+from stopwatch import time_ms
 
 SIZES = {"1.3mp": (1280, 1024), "5mp": (2448, 2048)}
 TRUNCATION = 2.5
 FAR = 1e4
-
-
-def time_ms(work):
-    start = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - start)
 
 
 def legacy_volume(depth, color, camera, voxel, block):

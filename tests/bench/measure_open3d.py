@@ -12,11 +12,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import open3d as o3d
+from stopwatch import time_ms
 
 SIGNS_CHECKED = 500
 # Centres and diameters of the casting's largest bosses and hollows.
@@ -29,12 +29,7 @@ def nonius(*words):
 
 
 def median_ms(work):
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        work()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times)
+    return statistics.median(time_ms(work) for _ in range(3))
 
 
 def is_inside(corners, point):

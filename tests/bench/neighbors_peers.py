@@ -9,20 +9,14 @@ CuPy's data is on the GPU beforehand, as ours is. Open3D uses every core; scipy'
 import argparse
 import json
 import statistics
-import time
 from pathlib import Path
 
 import numpy as np
 from bare_ply import read_ply
+from stopwatch import time_ms
 
 REPETITIONS = 7
 SLOW_MS = 2000  # Beside a run this long, warming up is nothing, and one is enough.
-
-
-def time_ms(work):
-    start = time.perf_counter()
-    work()
-    return 1e3 * (time.perf_counter() - start)
 
 
 def median_ms(work, warms_up):
